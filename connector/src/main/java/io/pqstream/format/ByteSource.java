@@ -1,0 +1,16 @@
+package io.pqstream.format;
+
+import java.io.IOException;
+
+/** Bytes that are read by position. */
+@FunctionalInterface
+public interface ByteSource {
+  /** Reads exactly {@code length} bytes, which the caller knows to exist. */
+  void readFully(long position, byte[] into, int offset, int length) throws IOException;
+
+  /** Returns a source over an array. */
+  static ByteSource of(byte[] bytes) {
+    return (position, into, offset, length) ->
+        System.arraycopy(bytes, Math.toIntExact(position), into, offset, length);
+  }
+}

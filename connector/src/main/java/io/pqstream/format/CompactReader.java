@@ -1,0 +1,209 @@
+package io.pqstream.format;
+
+import java.io.IOException;
+
+/**
+ * Walks Thrift's compact protocol without building objects.
+ *
+ * <p>The generated Thrift classes allocate from sizes in the input and recurse without limit. This
+ * reader does neither, so it reads page headers, and vets other structures before Thrift sees them.
+ */
+public final class CompactReader {
+  /** What {@link #nextField} returns at the end of a struct. */
+  public static final int STOP = 0;
+
+  private static final int TRUE = 1;
+  private static final int FALSE = 2;
+  private static final int BYTE = 3;
+  private static final int I16 = 4;
+  private static final int I32 = 5;
+  private static final int I64 = 6;
+  private static final int DOUBLE = 7;
+  private static final int BINARY = 8;
+  private static final int LIST = 9;
+  private static final int SET = 10;
+  private static final int MAP = 11;
+  private static final int STRUCT = 12;
+  private static final int UUID = 13;
+  private static final int DEEPEST = 32;
+
+  private final byte[] buffer;
+  private ByteSource source;
+  private long bufferStart;
+  private int next;
+  private int buffered;
+  private long end;
+  private int fieldType;
+
+  /** Creates a reader that fetches {@code bufferSize} bytes at a time, once started. */
+  public CompactReader(int bufferSize) {
+    this.buffer = new byte[bufferSize];
+    this.source = ByteSource.of(buffer);
+  }
+
+  /** Creates a reader over part of an array. Positions are indexes into it. */
+  public CompactReader(byte[] bytes, int offset, int length) {
+    this.buffer = bytes;
+    this.source = ByteSource.of(bytes);
+    this.next = offset;
+    this.buffered = offset + length;
+    this.end = buffered;
+  }
+
+  /** Starts at {@code position}. A structure that runs past {@code limit} is corrupt. */
+  public void start(ByteSource from, long position, long limit) {
+    source = from;
+    bufferStart = position;
+    next = 0;
+    buffered = 0;
+    end = limit;
+  }
+
+  public long position() {
+    return bufferStart + next;
+  }
+
+  /** Returns the id of the field after the one numbered {@code previous}, or {@link #STOP}. */
+  public int nextField(int previous) throws IOException {
+    int header = readByte();
+    fieldType = header & 0x0F;
+    if (fieldType == STOP) {
+      return STOP;
+    }
+    int id = header >>> 4 == 0 ? (short) zigzag(readVarint()) : previous + (header >>> 4);
+    if (id <= 0) {
+      // No field of Parquet has such an id, but its binary extensions may.
+      return Short.MAX_VALUE;
+    }
+    return id;
+  }
+
+  /** Reads the current field as a 32-bit integer. */
+  public int readInt() throws IOException {
+    expect(I32);
+    return (int) zigzag(readVarint());
+  }
+
+  /** Reads the current field as a boolean. */
+  public boolean readBoolean() {
+    if (fieldType != FALSE) {
+      expect(TRUE);
+    }
+    return fieldType == TRUE;
+  }
+
+  /** Checks that the current field is a struct, whose fields come next. */
+  public void enterStruct() {
+    expect(STRUCT);
+  }
+
+  /** Passes over the current field. */
+  public void skipField() throws IOException {
+    if (fieldType > FALSE) {
+      skip(fieldType, 0);
+    }
+  }
+
+  /** Passes over a whole struct, checking that every size in it fits the input. */
+  public void skipStruct() throws IOException {
+    skip(STRUCT, 0);
+  }
+
+  private void skip(int type, int depth) throws IOException {
+    if (depth > DEEPEST) {
+      throw new CorruptFileException("its Thrift data is nested over " + DEEPEST + " deep");
+    }
+    switch (type) {
+      case TRUE, FALSE, BYTE -> skipBytes(1);
+      case I16, I32, I64 -> readVarint();
+      case DOUBLE -> skipBytes(Double.BYTES);
+      case UUID -> skipBytes(16);
+      case BINARY -> skipBytes(readSize());
+      case LIST, SET -> {
+        int header = readByte();
+        for (long left = header >>> 4 == 15 ? readSize() : header >>> 4; left > 0; left--) {
+          skip(header & 0x0F, depth + 1);
+        }
+      }
+      case MAP -> {
+        long size = readSize();
+        int types = size == 0 ? 0 : readByte();
+        for (long left = size; left > 0; left--) {
+          skip(types >>> 4, depth + 1);
+          skip(types & 0x0F, depth + 1);
+        }
+      }
+      case STRUCT -> {
+        while (nextField(0) != STOP) {
+          if (fieldType > FALSE) {
+            skip(fieldType, depth + 1);
+          }
+        }
+      }
+      default -> throw new CorruptFileException("its Thrift data has the unknown type " + type);
+    }
+  }
+
+  private void expect(int type) {
+    if (fieldType != type) {
+      throw new CorruptFileException("a Thrift field has type " + fieldType + ", not " + type);
+    }
+  }
+
+  private long readSize() throws IOException {
+    long size = readVarint();
+    if (size < 0 || size > end - position()) {
+      throw overrun();
+    }
+    return size;
+  }
+
+  private void skipBytes(long count) {
+    if (count <= buffered - next) {
+      next += (int) count;
+    } else if (count > end - position()) {
+      throw overrun();
+    } else {
+      start(source, position() + count, end);
+    }
+  }
+
+  private long readVarint() throws IOException {
+    long value = 0;
+    for (int shift = 0; shift < Long.SIZE; shift += 7) {
+      int part = readByte();
+      value |= (long) (part & 0x7F) << shift;
+      if (part < 0x80) {
+        return value;
+      }
+    }
+    throw new CorruptFileException("its Thrift data has an integer of over 64 bits");
+  }
+
+  private int readByte() throws IOException {
+    if (next == buffered) {
+      refill();
+    }
+    return buffer[next++] & 0xFF;
+  }
+
+  private void refill() throws IOException {
+    long position = position();
+    if (position >= end) {
+      throw overrun();
+    }
+    int count = (int) Math.min(buffer.length, end - position);
+    source.readFully(position, buffer, 0, count);
+    bufferStart = position;
+    next = 0;
+    buffered = count;
+  }
+
+  private static long zigzag(long encoded) {
+    return (encoded >>> 1) ^ -(encoded & 1);
+  }
+
+  private static CorruptFileException overrun() {
+    return new CorruptFileException("its Thrift data runs past the bytes that it may take");
+  }
+}

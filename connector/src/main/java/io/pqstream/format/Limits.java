@@ -1,0 +1,15 @@
+package io.pqstream.format;
+
+/** Bounds on what a file may declare. Each lies well above what writers produce. */
+public final class Limits {
+  /** The longest footer, in bytes. */
+  public static final int FOOTER_BYTES = 256 << 20;
+
+  /** The longest page header, in bytes. Statistics in it are skipped, not held. */
+  public static final int PAGE_HEADER_BYTES = 256 << 20;
+
+  /** The most levels of nesting in a schema, so that a level fits a signed byte. */
+  public static final int SCHEMA_DEPTH = 127;
+
+  private Limits() {}
+}

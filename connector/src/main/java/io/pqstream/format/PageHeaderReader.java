@@ -1,0 +1,168 @@
+package io.pqstream.format;
+
+import static io.pqstream.format.CompactReader.STOP;
+
+import io.pqstream.format.PageInfo.Kind;
+import java.io.IOException;
+import org.apache.parquet.format.Encoding;
+
+/** Reads page headers. The statistics in them, which may run to megabytes, are never fetched. */
+public final class PageHeaderReader {
+  private static final int MISSING = -1;
+
+  private final CompactReader thrift = new CompactReader(128);
+
+  private int valueCount;
+  private int rowCount;
+  private int encoding;
+  private int repetitionEncoding;
+  private int definitionEncoding;
+  private int repetitionBytes;
+  private int definitionBytes;
+  private boolean compressed;
+
+  /** Reads the header at {@code position}, of a page that must end by {@code limit}. */
+  public PageInfo read(ByteSource source, long position, long limit) throws IOException {
+    boolean capped = limit - position > Limits.PAGE_HEADER_BYTES;
+    thrift.start(source, position, capped ? position + Limits.PAGE_HEADER_BYTES : limit);
+    PageInfo page;
+    try {
+      page = parse();
+    } catch (CorruptFileException e) {
+      String cap = " or over the limit of " + (Limits.PAGE_HEADER_BYTES >> 20) + " MiB";
+      throw new CorruptFileException(
+          "the page header at byte "
+              + position
+              + " is damaged"
+              + (capped ? cap : "")
+              + ": "
+              + e.getMessage(),
+          e);
+    }
+    if (page.end() > limit) {
+      throw new CorruptFileException(
+          "the page at byte "
+              + position
+              + " is damaged or truncated: it claims "
+              + page.compressedSize()
+              + " bytes where "
+              + (limit - page.bodyStart())
+              + " remain");
+    }
+    return page;
+  }
+
+  private PageInfo parse() throws IOException {
+    int type = MISSING;
+    int uncompressedSize = MISSING;
+    int compressedSize = MISSING;
+    long crc = PageInfo.NO_CRC;
+    Kind described = Kind.OTHER;
+    valueCount = MISSING;
+    rowCount = MISSING;
+    encoding = MISSING;
+    repetitionEncoding = Encoding.RLE.getValue();
+    definitionEncoding = Encoding.RLE.getValue();
+    repetitionBytes = 0;
+    definitionBytes = 0;
+    compressed = true;
+    for (int id = thrift.nextField(0); id != STOP; id = thrift.nextField(id)) {
+      switch (id) {
+        case 1 -> type = thrift.readInt();
+        case 2 -> uncompressedSize = thrift.readInt();
+        case 3 -> compressedSize = thrift.readInt();
+        case 4 -> crc = Integer.toUnsignedLong(thrift.readInt());
+        case 5 -> described = parseDataV1();
+        case 7 -> described = parseDictionary();
+        case 8 -> described = parseDataV2();
+        default -> thrift.skipField();
+      }
+    }
+    Kind kind =
+        switch (type) {
+          case 0 -> Kind.DATA_V1;
+          case 2 -> Kind.DICTIONARY;
+          case 3 -> Kind.DATA_V2;
+          default -> Kind.OTHER;
+        };
+    require(type >= 0 && compressedSize >= 0 && uncompressedSize >= 0, "no valid type and sizes");
+    require(kind == described, "the details of another type of page");
+    require(kind == Kind.OTHER || valueCount >= 0, "a negative number of values");
+    require(
+        repetitionBytes >= 0
+            && definitionBytes >= 0
+            && (long) repetitionBytes + definitionBytes
+                <= Math.min(compressedSize, uncompressedSize),
+        "levels that are longer than the page");
+    return new PageInfo(
+        kind,
+        thrift.position(),
+        compressedSize,
+        uncompressedSize,
+        kind == Kind.OTHER ? 0 : valueCount,
+        rowCount,
+        kind == Kind.OTHER ? Encoding.PLAIN : known(encoding),
+        known(repetitionEncoding),
+        known(definitionEncoding),
+        repetitionBytes,
+        definitionBytes,
+        compressed,
+        crc);
+  }
+
+  private Kind parseDataV1() throws IOException {
+    thrift.enterStruct();
+    for (int id = thrift.nextField(0); id != STOP; id = thrift.nextField(id)) {
+      switch (id) {
+        case 1 -> valueCount = thrift.readInt();
+        case 2 -> encoding = thrift.readInt();
+        case 3 -> definitionEncoding = thrift.readInt();
+        case 4 -> repetitionEncoding = thrift.readInt();
+        default -> thrift.skipField();
+      }
+    }
+    return Kind.DATA_V1;
+  }
+
+  private Kind parseDictionary() throws IOException {
+    thrift.enterStruct();
+    for (int id = thrift.nextField(0); id != STOP; id = thrift.nextField(id)) {
+      switch (id) {
+        case 1 -> valueCount = thrift.readInt();
+        case 2 -> encoding = thrift.readInt();
+        default -> thrift.skipField();
+      }
+    }
+    return Kind.DICTIONARY;
+  }
+
+  private Kind parseDataV2() throws IOException {
+    thrift.enterStruct();
+    for (int id = thrift.nextField(0); id != STOP; id = thrift.nextField(id)) {
+      switch (id) {
+        case 1 -> valueCount = thrift.readInt();
+        case 3 -> rowCount = thrift.readInt();
+        case 4 -> encoding = thrift.readInt();
+        case 5 -> definitionBytes = thrift.readInt();
+        case 6 -> repetitionBytes = thrift.readInt();
+        case 7 -> compressed = thrift.readBoolean();
+        default -> thrift.skipField();
+      }
+    }
+    return Kind.DATA_V2;
+  }
+
+  private static Encoding known(int id) {
+    Encoding found = Encoding.findByValue(id);
+    if (found == null) {
+      throw new CorruptFileException("it has the unknown encoding " + id);
+    }
+    return found;
+  }
+
+  private static void require(boolean holds, String otherwise) {
+    if (!holds) {
+      throw new CorruptFileException("it has " + otherwise);
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package io.pqstream.format;
+
+import org.apache.parquet.format.Encoding;
+
+/**
+ * What a page header says, less its statistics, and where the page's body lies.
+ *
+ * @param bodyStart the position in the file just after the header
+ * @param valueCount entries, nulls included; for a dictionary, its values
+ * @param rowCount rows, which only V2 pages state; otherwise -1
+ * @param repetitionBytes in V2, the length of the uncompressed levels that lead the body
+ * @param definitionBytes in V2, the length of the uncompressed levels that follow those
+ * @param compressed false where a V2 page opts out of the chunk's codec
+ * @param crc the CRC-32 of the body as stored, unsigned, or {@link #NO_CRC}
+ */
+public record PageInfo(
+    Kind kind,
+    long bodyStart,
+    int compressedSize,
+    int uncompressedSize,
+    int valueCount,
+    int rowCount,
+    Encoding encoding,
+    Encoding repetitionEncoding,
+    Encoding definitionEncoding,
+    int repetitionBytes,
+    int definitionBytes,
+    boolean compressed,
+    long crc) {
+
+  public static final long NO_CRC = -1;
+
+  /** What a page holds. Readers pass over {@code OTHER}. */
+  public enum Kind {
+    DATA_V1,
+    DATA_V2,
+    DICTIONARY,
+    OTHER
+  }
+
+  /** Returns the position of the next page's header. */
+  public long end() {
+    return bodyStart + compressedSize;
+  }
+
+  public boolean isData() {
+    return kind == Kind.DATA_V1 || kind == Kind.DATA_V2;
+  }
+}
