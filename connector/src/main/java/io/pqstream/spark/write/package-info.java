@@ -1,0 +1,8 @@
+/**
+ * Puts the writer behind Spark's V1 file format: resolves a job's settings on the driver, and opens
+ * files within a task's budget. Reaches Spark's internals through {@code spark.compat}.
+ */
+@NullMarked
+package io.pqstream.spark.write;
+
+import org.jspecify.annotations.NullMarked;
