@@ -14,21 +14,51 @@
   <name>pqstream</name>
 
   <dependencies>
-    <!-- Bundled. The Thrift structures come first so that they hide Spark 3.5's older copy. -->
+    <!--
+      Bundled, and so optional: other modules must not inherit them. The Thrift structures come
+      first so that they hide Spark 3.5's older copy.
+    -->
     <dependency>
       <groupId>org.apache.parquet</groupId>
       <artifactId>parquet-format-structures</artifactId>
       <version>${parquet.format.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>com.aayushatharva.brotli4j</groupId>
-      <artifactId>brotli4j</artifactId>
-      <version>${brotli4j.version}</version>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>com.aayushatharva.brotli4j</groupId>
+      <artifactId>brotli4j</artifactId>
+      <version>${brotli4j.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>com.aayushatharva.brotli4j</groupId>
+      <artifactId>native-linux-x86_64</artifactId>
+      <version>${brotli4j.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>com.aayushatharva.brotli4j</groupId>
+      <artifactId>native-linux-aarch64</artifactId>
+      <version>${brotli4j.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>com.aayushatharva.brotli4j</groupId>
+      <artifactId>native-osx-x86_64</artifactId>
+      <version>${brotli4j.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>com.aayushatharva.brotli4j</groupId>
+      <artifactId>native-osx-aarch64</artifactId>
+      <version>${brotli4j.version}</version>
+      <optional>true</optional>
     </dependency>
 
     <!-- Spark brings Scala, Hadoop, parquet-java, zstd-jni, snappy-java and lz4-java. -->
@@ -81,6 +111,19 @@
 
   <build>
     <finalName>pqstream</finalName>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>..</directory>
+        <targetPath>META-INF</targetPath>
+        <includes>
+          <include>LICENSE</include>
+          <include>NOTICE</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
@@ -88,6 +131,152 @@
           <argLine>-Xmx2g ${spark.jvm.options}</argLine>
         </configuration>
       </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <!-- Otherwise a second build would shade the shaded jar. -->
+          <forceCreation>true</forceCreation>
+          <archive>
+            <addMavenDescriptor>false</addMavenDescriptor>
+            <manifest>
+              <mainClass>io.pqstream.cli.Main</mainClass>
+              <addDefaultEntries>false</addDefaultEntries>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+            </manifest>
+            <manifestEntries>
+              <Automatic-Module-Name>io.pqstream</Automatic-Module-Name>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes>
+                  <include>org.apache.parquet:parquet-format-structures</include>
+                  <include>info.picocli:picocli</include>
+                  <include>com.aayushatharva.brotli4j:*</include>
+                </includes>
+              </artifactSet>
+              <!-- brotli4j keeps its package, which its native code names. -->
+              <relocations>
+                <relocation>
+                  <pattern>org.apache.parquet.format.</pattern>
+                  <shadedPattern>io.pqstream.shaded.parquet.format.</shadedPattern>
+                  <excludes>
+                    <exclude>org.apache.parquet.format.converter.**</exclude>
+                  </excludes>
+                </relocation>
+                <relocation>
+                  <pattern>shaded.parquet.org.apache.</pattern>
+                  <shadedPattern>io.pqstream.shaded.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>picocli.</pattern>
+                  <shadedPattern>io.pqstream.shaded.picocli.</shadedPattern>
+                </relocation>
+              </relocations>
+              <filters>
+                <filter>
+                  <artifact>org.apache.parquet:*</artifact>
+                  <includes>
+                    <include>org/**/*.class</include>
+                    <include>shaded/**/*.class</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>info.picocli:*</artifact>
+                  <includes>
+                    <include>picocli/*.class</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>com.aayushatharva.brotli4j:*</artifact>
+                  <includes>
+                    <include>com/**/*.class</include>
+                    <include>lib/**</include>
+                  </includes>
+                </filter>
+              </filters>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- What a repository needs beside the jar. -Dquick leaves it out. -->
+      <id>publishable</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>flatten-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>flatten</goal>
+                </goals>
+                <configuration>
+                  <!-- The installed pom stands alone: all it uses is bundled, or Spark's. -->
+                  <flattenedPomFilename>target/pqstream.pom</flattenedPomFilename>
+                  <pomElements>
+                    <name>resolve</name>
+                    <description>resolve</description>
+                    <dependencies>remove</dependencies>
+                    <profiles>remove</profiles>
+                  </pomElements>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <!-- Other classes are public only so that packages can reach each other. -->
+                  <sourceFileIncludes>
+                    <include>io/pqstream/PqStream.java</include>
+                    <include>io/pqstream/spark/PqStreamExtensions.java</include>
+                  </sourceFileIncludes>
+                  <doclint>all,-missing</doclint>
+                  <notimestamp>true</notimestamp>
+                  <quiet>true</quiet>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
