@@ -110,8 +110,35 @@ public final class ByteWindow {
     return value;
   }
 
+  /** Reads an unsigned number of up to 64 bits, stored seven bits a byte, lowest first. */
+  public long readVarint() throws IOException {
+    int first = readByte();
+    return first < 0x80 ? first : readLongVarint(first);
+  }
+
+  private long readLongVarint(int first) throws IOException {
+    long value = first & 0x7F;
+    for (int shift = 7; shift < Long.SIZE; shift += 7) {
+      int next = readByte();
+      value |= (long) (next & 0x7F) << shift;
+      if (next < 0x80) {
+        return value;
+      }
+    }
+    throw new CorruptFileException("the page is damaged: a number in it is longer than 64 bits");
+  }
+
   /** Copies bytes out. Those that would fill the buffer go straight from the stream instead. */
   public void readFully(byte[] into, int offset, int length) throws IOException {
+    if (length >= 0 && length <= limit - position) {
+      System.arraycopy(array, position, into, offset, length);
+      position += length;
+    } else {
+      readAcrossRefills(into, offset, length);
+    }
+  }
+
+  private void readAcrossRefills(byte[] into, int offset, int length) throws IOException {
     requireRemaining(length);
     for (int done = 0; done < length; ) {
       if (position == limit && length - done >= array.length) {
@@ -133,6 +160,14 @@ public final class ByteWindow {
       position += step;
       left -= step;
     }
+  }
+
+  /**
+   * Returns how many buffered bytes an eight-byte load may start at. Such a load can pass {@link
+   * #limit}, but not the array's end: the caller masks off what it did not ask for.
+   */
+  int loadable() {
+    return Math.max(0, Math.min(limit, array.length - Long.BYTES) - position);
   }
 
   /** Checks a length that came from the page, before anything is allocated from it. */
