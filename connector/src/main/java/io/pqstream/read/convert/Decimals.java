@@ -1,0 +1,99 @@
+package io.pqstream.read.convert;
+
+import io.pqstream.format.Annotation;
+import io.pqstream.format.LittleEndian;
+import io.pqstream.format.SchemaNode;
+import io.pqstream.read.convert.Conversion.ToBinaries;
+import io.pqstream.read.convert.Conversion.ToLongs;
+import io.pqstream.read.values.BinaryValues;
+import java.math.BigInteger;
+import org.apache.parquet.format.Type;
+import org.apache.spark.sql.types.DecimalType;
+import org.jspecify.annotations.Nullable;
+
+/** Conversions to decimals: unscaled longs up to 18 digits, and big-endian bytes beyond. */
+final class Decimals {
+  private static final int LONG_DIGITS = 18;
+
+  private static final ToLongs BIG_ENDIAN =
+      (from, into, offset, count, scratch) ->
+          Steps.overBinaries(
+              from, count, scratch, (values, done) -> loadAll(values, into, offset + done));
+
+  private Decimals() {}
+
+  /** Returns the conversion of a leaf, or null if a value could lose digits. */
+  static @Nullable Conversion to(DecimalType requested, SchemaNode leaf) {
+    Annotation.Decimal stored = storedAs(leaf);
+    if (stored == null) {
+      return null;
+    }
+    int addedScale = requested.scale() - stored.scale();
+    if (addedScale < 0 || requested.precision() - stored.precision() < addedScale) {
+      return null;
+    }
+    BigInteger factor = BigInteger.TEN.pow(addedScale);
+    boolean unsigned = leaf.annotation() instanceof Annotation.Int integer && !integer.signed();
+    ToLongs longs =
+        switch (leaf.type()) {
+          case INT32 -> unsigned ? Numbers.WIDEN_UNSIGNED_INT : Numbers.WIDEN_INT;
+          case INT64 -> ToLongs.SAME;
+          default -> BIG_ENDIAN;
+        };
+    if (requested.precision() <= LONG_DIGITS) {
+      return Numbers.multiply(longs, factor.longValue());
+    }
+    if (leaf.type() == Type.INT32 || leaf.type() == Type.INT64) {
+      return Steps.mapLongs(longs, value -> big(value, unsigned).multiply(factor).toByteArray());
+    }
+    return addedScale == 0
+        ? ToBinaries.SAME
+        : Steps.mapBinaries(
+            bytes ->
+                bytes.length == 0 ? bytes : new BigInteger(bytes).multiply(factor).toByteArray());
+  }
+
+  /** Returns the decimal type that holds every value of a leaf. Plain integers have one too. */
+  private static Annotation.@Nullable Decimal storedAs(SchemaNode leaf) {
+    Annotation annotation = leaf.annotation();
+    boolean integer = annotation == Annotation.Simple.NONE || annotation instanceof Annotation.Int;
+    Annotation.Decimal declared = annotation instanceof Annotation.Decimal decimal ? decimal : null;
+    if (declared != null && (declared.scale() < 0 || declared.precision() < declared.scale())) {
+      return null;
+    }
+    return switch (leaf.type()) {
+      case INT32 -> integer ? new Annotation.Decimal(10, 0) : declared;
+      case INT64 -> integer ? new Annotation.Decimal(20, 0) : declared;
+      case BYTE_ARRAY, FIXED_LEN_BYTE_ARRAY -> declared;
+      default -> null;
+    };
+  }
+
+  private static BigInteger big(long value, boolean unsigned) {
+    return unsigned && value < 0
+        ? BigInteger.valueOf(value & Long.MAX_VALUE).setBit(Long.SIZE - 1)
+        : BigInteger.valueOf(value);
+  }
+
+  private static void loadAll(BinaryValues values, long[] into, int offset) {
+    long[] references = values.references();
+    for (int i = 0; i < values.size(); i++) {
+      long value = references[i];
+      into[offset + i] =
+          load(values.array(value), BinaryValues.offset(value), values.length(value));
+    }
+  }
+
+  /** Reads a signed big-endian number by one load and a shift, where the array allows. */
+  private static long load(byte[] bytes, int start, int length) {
+    if (length > 0 && length <= Long.BYTES && start <= bytes.length - Long.BYTES) {
+      long word = Long.reverseBytes(LittleEndian.getLong(bytes, start));
+      return word >> (Long.SIZE - Byte.SIZE * length);
+    }
+    long value = length > 0 && bytes[start] < 0 ? -1 : 0;
+    for (int i = start; i < start + length; i++) {
+      value = value << Byte.SIZE | (bytes[i] & 0xFF);
+    }
+    return value;
+  }
+}

@@ -1,0 +1,98 @@
+package io.pqstream.read.convert;
+
+import io.pqstream.format.Annotation;
+import io.pqstream.format.LittleEndian;
+import io.pqstream.format.SchemaNode;
+import io.pqstream.read.TimeRules;
+import io.pqstream.read.convert.Conversion.ToInts;
+import io.pqstream.read.convert.Conversion.ToLongs;
+import io.pqstream.read.values.BinaryValues;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongUnaryOperator;
+import org.apache.parquet.format.Type;
+import org.jspecify.annotations.Nullable;
+
+/** Conversions to Spark's days, microseconds, and nanoseconds of the day. */
+final class Times {
+  private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
+  private static final long MICROS_PER_DAY = TimeUnit.DAYS.toMicros(1);
+
+  /** An INT96 is the nanoseconds of the day in 8 bytes, then the Julian day in 4. */
+  private static final ToLongs INT96 =
+      (from, into, offset, count, scratch) ->
+          Steps.overBinaries(
+              from, count, scratch, (values, done) -> loadInt96(values, into, offset + done));
+
+  private static final ToLongs FLOOR_NANOS =
+      ToLongs.SAME.then(
+          (values, from, to) -> {
+            for (int i = from; i < to; i++) {
+              values[i] = Math.floorDiv(values[i], 1000L);
+            }
+          });
+
+  private Times() {}
+
+  static ToInts days(TimeRules rules) {
+    int unchanged = rules.firstUnchangedDay();
+    if (unchanged == Integer.MIN_VALUE) {
+      return ToInts.SAME;
+    }
+    return ToInts.SAME.then(
+        (values, from, to) -> {
+          for (int i = from; i < to; i++) {
+            if (values[i] < unchanged) {
+              values[i] = rules.day(values[i]);
+            }
+          }
+        });
+  }
+
+  /** Returns the conversion to {@code timestamp}, or to {@code timestamp_ntz} if {@code local}. */
+  static @Nullable ToLongs timestamps(SchemaNode leaf, boolean local, TimeRules rules) {
+    if (leaf.type() == Type.INT96) {
+      return local ? INT96 : rebased(INT96, rules.firstUnchangedInt96Micros(), rules::int96Micros);
+    }
+    if (leaf.type() == Type.INT32 && leaf.annotation() == Annotation.Simple.DATE && local) {
+      return Numbers.multiply(Numbers.widen(days(rules)), MICROS_PER_DAY);
+    }
+    if (leaf.type() != Type.INT64 || !(leaf.annotation() instanceof Annotation.Timestamp stored)) {
+      return null;
+    }
+    if (stored.unit() == TimeUnit.NANOSECONDS) {
+      // No writer of nanoseconds used the Julian calendar.
+      return FLOOR_NANOS;
+    }
+    ToLongs micros = Numbers.multiply(ToLongs.SAME, stored.unit().toMicros(1));
+    return local ? micros : rebased(micros, rules.firstUnchangedMicros(), rules::micros);
+  }
+
+  static ToLongs nanosOfDay(SchemaNode leaf, Annotation.Time stored) {
+    return Numbers.multiply(
+        leaf.type() == Type.INT32 ? Numbers.WIDEN_INT : ToLongs.SAME, stored.unit().toNanos(1));
+  }
+
+  private static ToLongs rebased(ToLongs micros, long unchanged, LongUnaryOperator rule) {
+    if (unchanged == Long.MIN_VALUE) {
+      return micros;
+    }
+    return micros.then(
+        (values, from, to) -> {
+          for (int i = from; i < to; i++) {
+            if (values[i] < unchanged) {
+              values[i] = rule.applyAsLong(values[i]);
+            }
+          }
+        });
+  }
+
+  private static void loadInt96(BinaryValues values, long[] into, int offset) {
+    long[] references = values.references();
+    for (int i = 0; i < values.size(); i++) {
+      byte[] bytes = values.array(references[i]);
+      int at = BinaryValues.offset(references[i]);
+      long day = LittleEndian.getInt(bytes, at + Long.BYTES) - JULIAN_DAY_OF_EPOCH;
+      into[offset + i] = day * MICROS_PER_DAY + LittleEndian.getLong(bytes, at) / 1000;
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Turns a leaf's physical values into those of the requested Spark type, in bulk. */
+@NullMarked
+package io.pqstream.read.convert;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Walks the pages of a column chunk and opens them: whole when small, and as streams when not. */
+@NullMarked
+package io.pqstream.read.page;
+
+import org.jspecify.annotations.NullMarked;
