@@ -1,0 +1,43 @@
+package io.pqstream.spark.compat;
+
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.Objects;
+
+/**
+ * Calls methods whose descriptors differ between versions, as those that take or return a {@code
+ * Seq} do. A method that is absent fails as a direct call would, with a {@link LinkageError}.
+ */
+final class ByName {
+  private ByName() {}
+
+  /** Calls the public method of {@code target} that has this name and accepts these arguments. */
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+  static <T> T call(Object target, String name, Object... arguments) {
+    for (Method method : target.getClass().getMethods()) {
+      if (method.getName().equals(name) && accepts(method, arguments)) {
+        try {
+          return (T) Objects.requireNonNull(method.invoke(target, arguments));
+        } catch (InvocationTargetException e) {
+          throw Unchecked.rethrow(Objects.requireNonNullElse(e.getCause(), e));
+        } catch (IllegalAccessException e) {
+          throw new LinkageError(method.toString(), e);
+        }
+      }
+    }
+    throw new NoSuchMethodError(target.getClass().getName() + "." + name);
+  }
+
+  private static boolean accepts(Method method, Object[] arguments) {
+    Class<?>[] parameters = method.getParameterTypes();
+    if (parameters.length != arguments.length) {
+      return false;
+    }
+    for (int i = 0; i < parameters.length; i++) {
+      if (!parameters[i].isPrimitive() && !parameters[i].isInstance(arguments[i])) {
+        return false;
+      }
+    }
+    return true;
+  }
+}
