@@ -4,31 +4,60 @@ import io.pqstream.memory.MemoryBudget;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
-import java.util.List;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
 import org.apache.parquet.format.CompressionCodec;
 
-/** Compresses the pages of one task. */
+/**
+ * Compresses the pages of one task. Its contexts and its one buffer are charged to the budget until
+ * it is closed, and stop growing at pages of about 1 MiB.
+ */
 public final class Compressors implements Closeable {
-  public Compressors(MemoryBudget budget) {}
+  private final MemoryBudget budget;
+  private final Scratch scratch;
+  private final Map<CompressionCodec, Compressor> byCodec = new EnumMap<>(CompressionCodec.class);
 
+  public Compressors(MemoryBudget budget) {
+    this.budget = budget;
+    this.scratch = new Scratch(budget);
+  }
+
+  /** Returns whether the codec can be written. Legacy LZ4 is only read. */
   public static boolean supports(CompressionCodec codec) {
     return codec != CompressionCodec.LZO && codec != CompressionCodec.LZ4;
   }
 
-  /** Compresses one page. */
+  /**
+   * Compresses one page to {@code out}, which must not call back into this object.
+   *
+   * @param level one that {@link CompressionLevels} accepts
+   */
   public void compress(
       CompressionCodec codec, int level, byte[] in, int offset, int length, OutputStream out)
       throws IOException {
-    throw new UnsupportedOperationException();
+    // Native code trusts this range.
+    Objects.checkFromIndexSize(offset, length, in.length);
+    CompressionLevels.check(codec, level);
+    byCodec.computeIfAbsent(codec, this::create).compress(level, in, offset, length, out);
   }
 
-  /** Compresses one page that lies in several heap buffers, whose positions do not move. */
-  public void compress(CompressionCodec codec, int level, List<ByteBuffer> parts, OutputStream out)
-      throws IOException {
-    throw new UnsupportedOperationException();
+  private Compressor create(CompressionCodec codec) {
+    return switch (codec) {
+      case UNCOMPRESSED -> (level, in, offset, length, out) -> out.write(in, offset, length);
+      case ZSTD -> new ZstdCompressor(scratch, new Footprint(budget));
+      case SNAPPY -> new SnappyCompressor(scratch);
+      case GZIP -> new GzipCompressor(scratch, new Footprint(budget));
+      case BROTLI -> new BrotliCompressor(scratch, new Footprint(budget));
+      case LZ4_RAW -> new Lz4RawCompressor(scratch);
+      case LZ4, LZO -> throw new IllegalArgumentException("Cannot write the codec " + codec);
+    };
   }
 
   @Override
-  public void close() {}
+  public void close() {
+    byCodec.values().forEach(Compressor::close);
+    byCodec.clear();
+    scratch.release();
+  }
 }

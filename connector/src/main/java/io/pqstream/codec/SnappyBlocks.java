@@ -1,0 +1,27 @@
+package io.pqstream.codec;
+
+import static org.apache.parquet.format.CompressionCodec.SNAPPY;
+
+import java.io.IOException;
+import org.xerial.snappy.Snappy;
+
+/** Decompresses whole Snappy pages with snappy-java. */
+final class SnappyBlocks {
+  private SnappyBlocks() {}
+
+  /** Returns how many bytes it wrote. The caller has checked that both ranges are in bounds. */
+  static int decompress(
+      byte[] in, int inOffset, int inLength, byte[] out, int outOffset, int outLength) {
+    NativeCodec.SNAPPY.require();
+    try {
+      // The native code writes as many bytes as the block declares, whatever the array holds.
+      int declared = Snappy.uncompressedLength(in, inOffset, inLength);
+      if (declared != outLength) {
+        throw Damage.wrongSize(SNAPPY, Integer.toUnsignedLong(declared), outLength);
+      }
+      return Snappy.uncompress(in, inOffset, inLength, out, outOffset);
+    } catch (IOException e) {
+      throw Damage.of(SNAPPY, "it is not a valid block of " + outLength + " bytes", e);
+    }
+  }
+}
