@@ -1,0 +1,54 @@
+package io.pqstream.io;
+
+import java.io.Serializable;
+import org.apache.hadoop.fs.EtagSource;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file as a listing saw it. Equal versions are taken to hold equal bytes.
+ *
+ * @param path as Hadoop's {@code Path.toString()} spells it, so not URL-encoded
+ * @param modificationTime in milliseconds, or 0 if the listing does not know it. Such a file is
+ *     never cached, and no sidecar vouches for it
+ */
+public record FileVersion(String path, long length, long modificationTime, @Nullable String etag)
+    implements Serializable {
+
+  public static FileVersion of(FileStatus status) {
+    String etag = status instanceof EtagSource source ? source.getEtag() : null;
+    return new FileVersion(
+        status.getPath().toString(),
+        status.getLen(),
+        status.getModificationTime(),
+        etag == null || etag.isEmpty() ? null : etag);
+  }
+
+  public Path hadoopPath() {
+    return new Path(path);
+  }
+
+  /** Returns whether this version can be told from another of the same length. */
+  public boolean isIdentifiable() {
+    return modificationTime > 0 || etag != null;
+  }
+
+  /** Returns whether {@code other} has the same length, and the same ETag or else the same time. */
+  public boolean sameContentAs(FileVersion other) {
+    if (length != other.length) {
+      return false;
+    }
+    if (etag != null && other.etag != null) {
+      // Stores quote an ETag in some replies and not in others.
+      return etag.replace("\"", "").equals(other.etag.replace("\"", ""));
+    }
+    return modificationTime > 0 && sameTime(modificationTime, other.modificationTime);
+  }
+
+  /** Object stores may list milliseconds, yet give only seconds when asked about one object. */
+  private static boolean sameTime(long first, long second) {
+    boolean coarse = first % 1000 == 0 || second % 1000 == 0;
+    return coarse ? first / 1000 == second / 1000 : first == second;
+  }
+}

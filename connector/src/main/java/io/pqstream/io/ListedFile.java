@@ -1,0 +1,44 @@
+package io.pqstream.io;
+
+import java.io.EOFException;
+import java.io.IOException;
+
+/** A source that holds its file to the version that was listed. */
+abstract sealed class ListedFile implements FileSource permits LocalFile, RemoteFile {
+  private final FileVersion version;
+
+  ListedFile(FileVersion version) {
+    this.version = version;
+  }
+
+  final FileVersion version() {
+    return version;
+  }
+
+  @Override
+  public final String name() {
+    return version.path();
+  }
+
+  @Override
+  public final long length() {
+    return version.length();
+  }
+
+  /** Asks the file system, and throws if the file is gone or is another version. */
+  abstract void requireUnchanged() throws IOException;
+
+  final void requireWithin(long position, int count) throws EOFException {
+    if (position < 0 || position > length() - count) {
+      throw new EOFException(
+          "Cannot read "
+              + count
+              + " bytes at "
+              + position
+              + " of the "
+              + length()
+              + " in "
+              + name());
+    }
+  }
+}

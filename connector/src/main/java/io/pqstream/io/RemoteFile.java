@@ -1,0 +1,178 @@
+package io.pqstream.io;
+
+import io.pqstream.format.ByteRange;
+import io.pqstream.memory.MemoryBudget;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file where each request is dear. Bytes come from the disk cache, else from the file's tail if
+ * that was fetched with the footer, else from the store.
+ */
+final class RemoteFile extends ListedFile {
+  private static final int LONGEST_FETCH = 4 << 20;
+  private static final int SHORTEST_TAIL = 64 << 10;
+  private static final int LONGEST_TAIL = 256 << 10;
+
+  private final StreamPool streams;
+  private final @Nullable CachedRanges cache;
+  private final RetryPolicy policy;
+  private final FetchCounters counters;
+  private final Set<Fetch> pending = new HashSet<>();
+
+  /** The last bytes of the file. Only those that somebody reads go into the disk cache. */
+  private byte[] tail = {};
+
+  RemoteFile(
+      StreamPool streams,
+      FileVersion version,
+      @Nullable CachedRanges cache,
+      RetryPolicy policy,
+      FetchCounters counters) {
+    super(version);
+    this.streams = streams;
+    this.cache = cache;
+    this.policy = policy;
+    this.counters = counters;
+  }
+
+  @Override
+  public void readFully(long position, byte[] into, int offset, int length) throws IOException {
+    requireWithin(position, length);
+    boolean readsTrailer = length > 0 && length < SHORTEST_TAIL && position + length == length();
+    if (readsTrailer && tail.length == 0 && (cache == null || !cache.holds(position, length()))) {
+      fetchTail();
+    }
+    for (int done = 0; done < length; ) {
+      int count = Math.min(length - done, LONGEST_FETCH);
+      System.arraycopy(await(start(position + done, count)), 0, into, offset + done, count);
+      done += count;
+    }
+  }
+
+  @Override
+  public ReadAhead readAhead(List<List<ByteRange>> lanes, long bytes, MemoryBudget budget) {
+    return new RemoteReadAhead(this, lanes, bytes, budget);
+  }
+
+  /** Starts to fetch a range. The caller must {@link #await} or {@link #cancel} it. */
+  Fetch start(long position, int length) {
+    byte[] knownTail = tail;
+    Fetch fetch =
+        register(
+            position,
+            length,
+            (bytes, from, progress) -> fill(position, bytes, from, knownTail, progress));
+    if (position >= length() - tail.length) {
+      fetch.runHere();
+    } else {
+      fetch.start();
+    }
+    return fetch;
+  }
+
+  /** Waits for a fetch, and meanwhile watches all of this file's fetches for stalls. */
+  byte[] await(Fetch fetch) throws IOException {
+    try {
+      while (!fetch.awaitOutcome(policy.stallMillis() / 4 + 1)) {
+        pending.forEach(Fetch::replaceIfStalled);
+      }
+      return fetch.result();
+    } finally {
+      cancel(fetch);
+      counters.creditToTask();
+    }
+  }
+
+  void cancel(Fetch fetch) {
+    pending.remove(fetch);
+    fetch.cancel();
+  }
+
+  /**
+   * Fetches enough to hold a usual footer. Its version needs no check of its own: either no other
+   * bytes are fetched, or their check covers it. The disk cache, though, may hold older bytes.
+   */
+  private void fetchTail() throws IOException {
+    long guess = Math.max(SHORTEST_TAIL, Math.min(LONGEST_TAIL, length() / 1024));
+    int size = (int) Math.min(length(), guess);
+    long start = length() - size;
+    Fetch fetch =
+        register(
+            start,
+            size,
+            (bytes, from, progress) ->
+                streams.read(
+                    start + from, bytes, from, size - from, cache != null || from > 0, progress));
+    fetch.start();
+    tail = await(fetch);
+  }
+
+  private Fetch register(long position, int length, Fetch.Work work) {
+    Fetch fetch = new Fetch(name(), position, length, policy, work);
+    pending.add(fetch);
+    return fetch;
+  }
+
+  /** Fills the range at {@code start} from index {@code from} on. Runs on an I/O thread. */
+  private void fill(long start, byte[] bytes, int from, byte[] knownTail, IntConsumer progress)
+      throws IOException {
+    if (from > 0) {
+      // The rest comes from the store, whose check also vouches for what earlier attempts got.
+      streams.read(start + from, bytes, from, bytes.length - from, true, progress);
+      if (cache != null) {
+        cache.write(start, bytes, 0, bytes.length);
+      }
+      return;
+    }
+    long end = start + bytes.length;
+    for (int at = 0; at < bytes.length; ) {
+      int count = cache == null ? 0 : cache.read(start + at, bytes, at, bytes.length - at);
+      if (count > 0) {
+        counters.countCacheHit();
+        progress.accept(count);
+      } else {
+        long missingEnd = cache == null ? end : cache.endOfMissing(start + at, end);
+        count = (int) (missingEnd - start - at);
+        fetchMissing(start + at, bytes, at, count, knownTail, progress);
+        if (cache != null) {
+          cache.write(start + at, bytes, at, count);
+        }
+      }
+      at += count;
+    }
+  }
+
+  private void fetchMissing(
+      long position, byte[] into, int offset, int count, byte[] knownTail, IntConsumer progress)
+      throws IOException {
+    long tailStart = length() - knownTail.length;
+    int before = (int) Math.max(0, Math.min(count, tailStart - position));
+    int last = count - before;
+    if (last > 0) {
+      System.arraycopy(
+          knownTail, (int) (position + before - tailStart), into, offset + before, last);
+    }
+    if (before > 0) {
+      streams.read(position, into, offset, before, true, progress);
+    }
+    progress.accept(last);
+  }
+
+  @Override
+  void requireUnchanged() throws IOException {
+    streams.requireUnchanged();
+  }
+
+  @Override
+  public void close() {
+    pending.forEach(Fetch::cancel);
+    pending.clear();
+    streams.close();
+    counters.creditToTask();
+  }
+}
