@@ -1,0 +1,225 @@
+package io.pqstream.prune;
+
+import static io.pqstream.prune.SplitBlockBloomFilter.BLOCK_BYTES;
+
+import io.pqstream.format.ByteRange;
+import io.pqstream.format.ByteSource;
+import io.pqstream.format.CorruptFileException;
+import io.pqstream.format.Footer;
+import io.pqstream.format.SchemaNode;
+import io.pqstream.format.ThriftStructs;
+import io.pqstream.memory.MemoryBudget;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.parquet.format.BloomFilterHeader;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.Statistics;
+import org.apache.parquet.format.Type;
+import org.jspecify.annotations.Nullable;
+
+/** Asks a chunk's Bloom filter about a list of values, fetching only the blocks they hash to. */
+final class BloomProbe implements ChunkProbe {
+  /** With more values than this, one of them is all but sure to be a false positive. */
+  private static final int MOST_VALUES = 2048;
+
+  private static final int MOST_REQUESTS = 8;
+  private static final int LARGEST_REQUEST = 256 << 10;
+
+  /** A filter of up to this size comes whole with its header. */
+  private static final int SMALL_FILTER = 64 << 10;
+
+  private static final int FIRST_READ_OF_UNKNOWN_SIZE = 4 << 10;
+  private static final int LONGEST_HEADER = 64;
+
+  /** Writers cut bounds at 64 bytes or so, and not all of them say that they did. */
+  private static final int LONGEST_UNCUT_BOUND = 48;
+
+  private final Footer footer;
+  private final int rowGroup;
+  private final ByteSource file;
+  private final MemoryBudget budget;
+
+  BloomProbe(Footer footer, int rowGroup, ByteSource file, MemoryBudget budget) {
+    this.footer = footer;
+    this.rowGroup = rowGroup;
+    this.file = file;
+    this.budget = budget;
+  }
+
+  @Override
+  public boolean covers(SchemaNode leaf) {
+    long start = footer.chunk(rowGroup, leaf).getBloom_filter_offset();
+    return start >= Footer.MAGIC_BYTES
+        && start < footer.dataEnd() - BLOCK_BYTES
+        && ValueOrder.of(leaf) != ValueOrder.UNDEFINED;
+  }
+
+  @Override
+  public Finding lookFor(ValueSet wanted, SchemaNode leaf, Summary summary) throws IOException {
+    List<Value> values = wanted.intersect(summary.values()).members(MOST_VALUES);
+    List<Long> hashes = values == null ? null : hashes(values, leaf);
+    if (hashes == null) {
+      return Finding.UNKNOWN;
+    }
+    ColumnMetaData chunk = footer.chunk(rowGroup, leaf);
+    long start = chunk.getBloom_filter_offset();
+    int length = chunk.getBloom_filter_length();
+    int first = length > 0 && length <= SMALL_FILTER ? length : FIRST_READ_OF_UNKNOWN_SIZE;
+    try (Prefetch source =
+        new Prefetch(file, start, (int) Math.min(first, footer.dataEnd() - start), budget)) {
+      ByteRange bits = readHeader(source, chunk);
+      if (bits == null || mayContainAny(source, bits, hashes)) {
+        return Finding.UNKNOWN;
+      }
+      // A filter has no checksum. One that lacks the chunk's own minimum is damaged, or was made
+      // with other hashes.
+      List<Long> known = hashesOfMinimum(leaf, chunk, summary);
+      return known == null || mayContainAny(source, bits, known) ? Finding.ABSENT : Finding.UNKNOWN;
+    }
+  }
+
+  /** Returns where the bits lie, or null if the header is damaged or of an unknown kind. */
+  private @Nullable ByteRange readHeader(ByteSource source, ColumnMetaData chunk)
+      throws IOException {
+    long start = chunk.getBloom_filter_offset();
+    long room = footer.dataEnd() - start;
+    int stated = chunk.getBloom_filter_length();
+    byte[] bytes =
+        new byte[(int) Math.min(LONGEST_HEADER, stated > 0 ? Math.min(stated, room) : room)];
+    source.readFully(start, bytes, 0, bytes.length);
+    BloomFilterHeader header = new BloomFilterHeader();
+    int headerBytes;
+    try {
+      headerBytes = ThriftStructs.read(header, bytes, 0, bytes.length);
+    } catch (CorruptFileException e) {
+      return null;
+    }
+    long total = (long) headerBytes + header.getNumBytes();
+    boolean sound =
+        header.getAlgorithm().isSetBLOCK()
+            && header.getHash().isSetXXHASH()
+            && header.getCompression().isSetUNCOMPRESSED()
+            && header.getNumBytes() > 0
+            && header.getNumBytes() % BLOCK_BYTES == 0
+            && total <= room
+            && (stated <= 0 || stated == total);
+    return sound ? new ByteRange(start + headerBytes, start + total) : null;
+  }
+
+  /** Also answers yes where finding out would take too many requests or too much memory. */
+  private boolean mayContainAny(ByteSource source, ByteRange bits, List<Long> hashes)
+      throws IOException {
+    int size = (int) bits.length();
+    List<List<Long>> requests = groupIntoRequests(hashes, size);
+    if (requests.size() > MOST_REQUESTS) {
+      return true;
+    }
+    for (List<Long> request : requests) {
+      int from = SplitBlockBloomFilter.blockOffset(request.get(0), size);
+      int last = SplitBlockBloomFilter.blockOffset(request.get(request.size() - 1), size);
+      int length = last - from + BLOCK_BYTES;
+      if (!budget.tryCharge(length)) {
+        return true;
+      }
+      try {
+        byte[] blocks = new byte[length];
+        source.readFully(bits.start() + from, blocks, 0, length);
+        for (long hash : request) {
+          int offset = SplitBlockBloomFilter.blockOffset(hash, size) - from;
+          if (SplitBlockBloomFilter.blockMayContain(blocks, offset, hash)) {
+            return true;
+          }
+        }
+      } finally {
+        budget.release(length);
+      }
+    }
+    return false;
+  }
+
+  private List<List<Long>> groupIntoRequests(List<Long> hashes, int size) {
+    long largest = Math.min(LARGEST_REQUEST, budget.available());
+    List<Long> inFileOrder = new ArrayList<>(hashes);
+    inFileOrder.sort(
+        Comparator.comparingInt(hash -> SplitBlockBloomFilter.blockOffset(hash, size)));
+    List<List<Long>> requests = new ArrayList<>();
+    long end = 0;
+    for (long hash : inFileOrder) {
+      int offset = SplitBlockBloomFilter.blockOffset(hash, size);
+      if (offset + BLOCK_BYTES > end) {
+        requests.add(new ArrayList<>());
+        end = offset + largest;
+      }
+      requests.get(requests.size() - 1).add(hash);
+    }
+    return requests;
+  }
+
+  private static @Nullable List<Long> hashesOfMinimum(
+      SchemaNode leaf, ColumnMetaData chunk, Summary summary) {
+    Summary.Bounds bounds = summary.bounds();
+    if (bounds == null) {
+      return null;
+    }
+    Statistics statistics = chunk.getStatistics();
+    boolean occurs =
+        statistics.isSetIs_min_value_exact()
+            ? statistics.isIs_min_value_exact()
+            : !(bounds.min() instanceof Value.Bytes min
+                && min.bytes().length > LONGEST_UNCUT_BOUND);
+    return occurs ? hashes(List.of(bounds.min()), leaf) : null;
+  }
+
+  /** Hashes each way to store the values, or returns null if there is no listing those. */
+  private static @Nullable List<Long> hashes(List<Value> values, SchemaNode leaf) {
+    List<Long> hashes = new ArrayList<>();
+    for (Value value : values) {
+      if (value instanceof Value.Bytes string) {
+        hashes.add(XxHash64.hash(string.bytes(), 0, string.bytes().length));
+      } else if (!addHashes((Value.Whole) value, leaf, hashes)) {
+        return null;
+      }
+    }
+    return hashes;
+  }
+
+  private static boolean addHashes(Value.Whole value, SchemaNode leaf, List<Long> hashes) {
+    long number = value.number().longValue();
+    switch (leaf.type()) {
+      case INT32 -> hashes.add(XxHash64.hashInt((int) number));
+      case INT64 -> hashes.add(XxHash64.hashLong(number));
+      case FLOAT, DOUBLE -> {
+        double floating = FloatRank.toDouble(number);
+        if (Double.isNaN(floating)) {
+          return false;
+        }
+        hashes.add(hashFloating(floating, leaf));
+        if (number == 0) {
+          hashes.add(hashFloating(-0.0, leaf));
+        }
+      }
+      default -> {
+        // A decimal in a BYTE_ARRAY may be padded to any length.
+        if (leaf.type() != Type.FIXED_LEN_BYTE_ARRAY
+            || ValueOrder.of(leaf) != ValueOrder.BIG_ENDIAN
+            || leaf.fixedWidth() > LONGEST_UNCUT_BOUND) {
+          return false;
+        }
+        byte[] padded = new byte[leaf.fixedWidth()];
+        for (int i = 0; i < padded.length; i++) {
+          padded[padded.length - 1 - i] = value.number().shiftRight(8 * i).byteValue();
+        }
+        hashes.add(XxHash64.hash(padded, 0, padded.length));
+      }
+    }
+    return true;
+  }
+
+  private static long hashFloating(double number, SchemaNode leaf) {
+    return leaf.type() == Type.FLOAT
+        ? XxHash64.hashInt(Float.floatToRawIntBits((float) number))
+        : XxHash64.hashLong(Double.doubleToRawLongBits(number));
+  }
+}

@@ -1,0 +1,20 @@
+package io.pqstream.prune;
+
+import io.pqstream.format.SchemaNode;
+import java.io.IOException;
+
+/** Looks for values in the column chunks of one row group without reading their data pages. */
+interface ChunkProbe {
+  /** Whether a chunk holds any of the values. */
+  enum Finding {
+    ABSENT,
+    PRESENT,
+    UNKNOWN
+  }
+
+  /** Tells from the footer whether there is anything to look in. */
+  boolean covers(SchemaNode leaf);
+
+  /** Searches a leaf that this probe covers. */
+  Finding lookFor(ValueSet wanted, SchemaNode leaf, Summary summary) throws IOException;
+}

@@ -1,0 +1,156 @@
+package io.pqstream.prune;
+
+import io.pqstream.codec.Decompressors;
+import io.pqstream.format.ByteRange;
+import io.pqstream.format.ByteSource;
+import io.pqstream.format.CorruptFileException;
+import io.pqstream.format.Footer;
+import io.pqstream.format.LittleEndian;
+import io.pqstream.format.PageHeaderReader;
+import io.pqstream.format.PageInfo;
+import io.pqstream.format.SchemaNode;
+import io.pqstream.memory.MemoryBudget;
+import java.io.IOException;
+import java.util.List;
+import java.util.zip.CRC32;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.PageType;
+import org.apache.parquet.format.Type;
+
+/** Searches the dictionary of a chunk whose pages all use it. */
+final class DictionaryProbe implements ChunkProbe {
+  /** Writers give a dictionary up at about 1 MiB, unless its values are huge. */
+  private static final int LARGEST = 2 << 20;
+
+  /** A dictionary is fetched again if it matches, so above this it must be a minor cost. */
+  private static final int CHEAP = 64 << 10;
+
+  private static final int SHARE_OF_ROW_GROUP = 8;
+
+  /** The header reader fetches this much at once, which may reach past a tiny dictionary. */
+  private static final int HEADER_READ = 128;
+
+  private final Footer footer;
+  private final int rowGroup;
+  private final ByteSource file;
+  private final Decompressors decompressors;
+  private final MemoryBudget budget;
+
+  DictionaryProbe(
+      Footer footer,
+      int rowGroup,
+      ByteSource file,
+      Decompressors decompressors,
+      MemoryBudget budget) {
+    this.footer = footer;
+    this.rowGroup = rowGroup;
+    this.file = file;
+    this.decompressors = decompressors;
+    this.budget = budget;
+  }
+
+  @Override
+  public boolean covers(SchemaNode leaf) {
+    ColumnMetaData chunk = footer.chunk(rowGroup, leaf);
+    return leaf.type() != Type.BOOLEAN
+        && ValueOrder.of(leaf) != ValueOrder.UNDEFINED
+        && Decompressors.supports(chunk.getCodec())
+        && usesOnlyDictionary(chunk)
+        && isWorthFetching(statedSize(chunk));
+  }
+
+  @Override
+  public Finding lookFor(ValueSet wanted, SchemaNode leaf, Summary summary) throws IOException {
+    ColumnMetaData chunk = footer.chunk(rowGroup, leaf);
+    ByteRange pages = footer.pages(chunk);
+    long expected = Math.max(statedSize(chunk), HEADER_READ);
+    int fetched = (int) Math.min(expected, footer.dataEnd() - pages.start());
+    try (Prefetch source = new Prefetch(file, pages.start(), fetched, budget)) {
+      PageInfo page = new PageHeaderReader().read(source, pages.start(), footer.dataEnd());
+      long bytes = (long) page.compressedSize() + page.uncompressedSize();
+      if (!isSmallDictionary(page) || !budget.tryCharge(bytes)) {
+        return Finding.UNKNOWN;
+      }
+      try {
+        byte[] stored = new byte[page.compressedSize()];
+        source.readFully(page.bodyStart(), stored, 0, stored.length);
+        if (!matchesCrc(stored, page)) {
+          return Finding.UNKNOWN;
+        }
+        byte[] plain = new byte[page.uncompressedSize()];
+        decompressors.decompress(
+            chunk.getCodec(), stored, 0, stored.length, plain, 0, plain.length);
+        return search(plain, page.valueCount(), wanted, leaf);
+      } finally {
+        budget.release(bytes);
+      }
+    } catch (CorruptFileException e) {
+      // The reader meets the same fault, and reports it with its place.
+      return Finding.UNKNOWN;
+    }
+  }
+
+  private static Finding search(byte[] plain, int count, ValueSet wanted, SchemaNode leaf) {
+    ValueOrder order = ValueOrder.of(leaf);
+    int position = 0;
+    for (int entry = 0; entry < count; entry++) {
+      int length = leaf.fixedWidth();
+      if (length == 0) {
+        if (plain.length - position < Integer.BYTES) {
+          return Finding.UNKNOWN;
+        }
+        length = LittleEndian.getInt(plain, position);
+        position += Integer.BYTES;
+      }
+      if (length < 0 || length > plain.length - position) {
+        return Finding.UNKNOWN;
+      }
+      Value value = order.decode(leaf, plain, position, length);
+      if (value == null || wanted.contains(value)) {
+        return value == null ? Finding.UNKNOWN : Finding.PRESENT;
+      }
+      position += length;
+    }
+    return position == plain.length ? Finding.ABSENT : Finding.UNKNOWN;
+  }
+
+  private boolean isSmallDictionary(PageInfo page) {
+    return page.kind() == PageInfo.Kind.DICTIONARY
+        && (page.encoding() == Encoding.PLAIN || page.encoding() == Encoding.PLAIN_DICTIONARY)
+        && page.uncompressedSize() <= LARGEST
+        && isWorthFetching(page.compressedSize());
+  }
+
+  private boolean isWorthFetching(long bytes) {
+    return bytes <= CHEAP
+        || bytes <= Math.min(LARGEST, footer.extent(rowGroup).length() / SHARE_OF_ROW_GROUP);
+  }
+
+  /** Returns the bytes before the first data page: zero where the footer counts from the start. */
+  private long statedSize(ColumnMetaData chunk) {
+    return Math.max(0, chunk.getData_page_offset() - footer.pages(chunk).start());
+  }
+
+  private static boolean matchesCrc(byte[] stored, PageInfo page) {
+    CRC32 crc = new CRC32();
+    crc.update(stored);
+    return page.crc() == PageInfo.NO_CRC || page.crc() == crc.getValue();
+  }
+
+  /** Without page counts, PLAIN in the list may be the dictionary's encoding or a data page's. */
+  private static boolean usesOnlyDictionary(ColumnMetaData chunk) {
+    List<Encoding> ofValues =
+        chunk.isSetEncoding_stats()
+            ? chunk.getEncoding_stats().stream()
+                .filter(pages -> pages.getPage_type() != PageType.DICTIONARY_PAGE)
+                .map(pages -> pages.getEncoding())
+                .toList()
+            : chunk.getEncodings().stream()
+                .filter(encoding -> encoding != Encoding.RLE && encoding != Encoding.BIT_PACKED)
+                .toList();
+    return !ofValues.isEmpty()
+        && ofValues.stream()
+            .allMatch(used -> used == Encoding.PLAIN_DICTIONARY || used == Encoding.RLE_DICTIONARY);
+  }
+}

@@ -1,0 +1,154 @@
+package io.pqstream.prune;
+
+import io.pqstream.format.ByteRange;
+import io.pqstream.format.ByteSource;
+import io.pqstream.format.Footer;
+import io.pqstream.format.SchemaNode;
+import io.pqstream.memory.MemoryBudget;
+import io.pqstream.prune.Predicate.Test;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.PageEncodingStats;
+import org.apache.parquet.format.PageType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Narrows one row group to the rows of the pages that may match.
+ *
+ * <p>Writers put a row group's column indexes side by side, and its offset indexes too, so this
+ * usually takes one request, and a second only if some page can be dropped.
+ */
+final class PagePruner {
+  private static final int LARGEST_SHARED_REQUEST = 256 << 10;
+
+  /** The heap that Thrift's objects and the summaries take for each byte of an index. */
+  private static final int PARSED_BYTES_PER_BYTE = 24;
+
+  private final Footer footer;
+  private final int rowGroup;
+  private final TrustedStatistics statistics;
+  private final ByteSource file;
+  private final MemoryBudget budget;
+
+  PagePruner(
+      Footer footer,
+      int rowGroup,
+      TrustedStatistics statistics,
+      ByteSource file,
+      MemoryBudget budget) {
+    this.footer = footer;
+    this.rowGroup = rowGroup;
+    this.statistics = statistics;
+    this.file = file;
+    this.budget = budget;
+  }
+
+  RowRanges matchingRows(Predicate predicate) throws IOException {
+    List<ByteRange> columnIndexes = new ArrayList<>();
+    List<ByteRange> offsetIndexes = new ArrayList<>();
+    Predicate indexed =
+        predicate.replaceTests(
+            test -> {
+              ByteRange columnIndex = columnIndex(test.leaf());
+              ByteRange offsetIndex = PageLocations.range(footer, rowGroup, test.leaf());
+              if (columnIndex == null || offsetIndex == null || !mayGain(test)) {
+                return Predicate.ALWAYS;
+              }
+              columnIndexes.add(columnIndex);
+              offsetIndexes.add(offsetIndex);
+              return test;
+            });
+    try (Prefetch columns = covering(columnIndexes, file);
+        Prefetch both = covering(offsetIndexes, columns)) {
+      return rows(indexed, both);
+    }
+  }
+
+  private RowRanges rows(Predicate predicate, ByteSource indexes) throws IOException {
+    RowRanges all = RowRanges.of(0, footer.rowGroups().get(rowGroup).getNum_rows());
+    if (predicate instanceof Predicate.And and) {
+      RowRanges rows = all;
+      for (int i = 0; i < and.parts().size() && !rows.isEmpty(); i++) {
+        rows = rows.intersect(rows(and.parts().get(i), indexes));
+      }
+      return rows;
+    }
+    if (predicate instanceof Predicate.Or or) {
+      RowRanges rows = new RowRanges();
+      for (int i = 0; i < or.parts().size() && rows.rowCount() < all.rowCount(); i++) {
+        rows = rows.union(rows(or.parts().get(i), indexes));
+      }
+      return rows;
+    }
+    RowRanges rows = predicate instanceof Test test ? consultIndexes(test, indexes) : null;
+    return rows == null ? all : rows;
+  }
+
+  /** Returns null where the indexes drop nothing. */
+  private @Nullable RowRanges consultIndexes(Test test, ByteSource indexes) throws IOException {
+    SchemaNode leaf = test.leaf();
+    ByteRange columnIndex = columnIndex(leaf);
+    ByteRange offsetIndex = PageLocations.range(footer, rowGroup, leaf);
+    if (columnIndex == null || offsetIndex == null) {
+      return null;
+    }
+    long charge = PARSED_BYTES_PER_BYTE * (columnIndex.length() + offsetIndex.length());
+    if (!budget.tryCharge(charge)) {
+      return null;
+    }
+    try {
+      byte[] bytes = new byte[(int) columnIndex.length()];
+      indexes.readFully(columnIndex.start(), bytes, 0, bytes.length);
+      PageSummaries pages =
+          PageSummaries.parse(bytes, leaf, statistics.summarize(rowGroup, leaf), statistics);
+      if (pages == null || pages.allMayMatch(test)) {
+        return null;
+      }
+      PageLocations locations = PageLocations.read(indexes, footer, rowGroup, leaf);
+      return locations == null ? null : pages.matchingRows(test, locations);
+    } finally {
+      budget.release(charge);
+    }
+  }
+
+  private boolean mayGain(Test test) {
+    ColumnMetaData chunk = footer.chunk(rowGroup, test.leaf());
+    Summary summary = statistics.summarize(rowGroup, test.leaf());
+    if (test.values().isAll()) {
+      // Only a page of nothing but nulls could go, which takes a good share of them.
+      long nulls = chunk.isSetStatistics() ? chunk.getStatistics().getNull_count() : 0;
+      return nulls > 0 && nulls >= chunk.getNum_values() / 8;
+    }
+    if (summary.mayHaveNaN() && test.values().contains(Value.of(FloatRank.NAN))) {
+      return chunk.isSetStatistics() && chunk.getStatistics().isSetNan_count();
+    }
+    // The bounds of a chunk's only page are those of the chunk.
+    return summary.bounds() == null || dataPages(chunk) != 1;
+  }
+
+  /** Returns zero if the footer does not say. */
+  private static long dataPages(ColumnMetaData chunk) {
+    return chunk.isSetEncoding_stats()
+        ? chunk.getEncoding_stats().stream()
+            .filter(pages -> pages.getPage_type() != PageType.DICTIONARY_PAGE)
+            .mapToLong(PageEncodingStats::getCount)
+            .sum()
+        : 0;
+  }
+
+  private @Nullable ByteRange columnIndex(SchemaNode leaf) {
+    ColumnChunk chunk = footer.rowGroups().get(rowGroup).getColumns().get(leaf.leafIndex());
+    return PageLocations.indexRange(
+        footer, chunk.getColumn_index_offset(), chunk.getColumn_index_length());
+  }
+
+  private Prefetch covering(List<ByteRange> ranges, ByteSource source) {
+    long start = ranges.stream().mapToLong(ByteRange::start).min().orElse(0);
+    long length = ranges.stream().mapToLong(ByteRange::end).max().orElse(0) - start;
+    boolean shared = ranges.size() > 1 && length <= LARGEST_SHARED_REQUEST;
+    return new Prefetch(source, start, shared ? (int) length : 0, budget);
+  }
+}
