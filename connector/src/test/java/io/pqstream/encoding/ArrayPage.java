@@ -1,0 +1,86 @@
+package io.pqstream.encoding;
+
+import io.pqstream.io.ByteStream;
+import java.util.Arrays;
+import java.util.HexFormat;
+
+/** A page in an array, shown whole or through small buffers by a stream that gives short reads. */
+public final class ArrayPage implements PageBytes {
+  /** The buffer size that stands for a resident page. */
+  public static final int RESIDENT = 0;
+
+  /** Sizes that put a refill inside every kind of token. */
+  static final int[] BUFFER_SIZES = {RESIDENT, 8, 9, 13, 17, 64, 1001};
+
+  private final byte[] bytes;
+  private final int bufferSize;
+  private boolean readInSequence;
+  private boolean readByPosition;
+
+  public ArrayPage(byte[] bytes, int bufferSize) {
+    this.bytes = bytes;
+    this.bufferSize = bufferSize;
+  }
+
+  /** Returns a resident page of the bytes in {@code hex}, where spaces are for the eye. */
+  static ArrayPage ofHex(String hex) {
+    return new ArrayPage(HexFormat.of().parseHex(hex.replace(" ", "")), RESIDENT);
+  }
+
+  /** Tells whether a streamed page would have been spilled. */
+  boolean wasReadByPosition() {
+    return readByPosition;
+  }
+
+  @Override
+  public int size() {
+    return bytes.length;
+  }
+
+  @Override
+  public ByteWindow sequential() {
+    check(!readInSequence && !readByPosition, "The sequential window must be the only one");
+    readInSequence = true;
+    return window(0);
+  }
+
+  @Override
+  public ByteWindow cursor(int slot, int offset) {
+    check(!readInSequence && slot >= 0 && slot <= 2 && offset <= size(), "No such cursor");
+    readByPosition = true;
+    return window(offset);
+  }
+
+  @Override
+  public void readFully(long position, byte[] into, int offset, int length) {
+    check(!readInSequence, "The sequential window was taken");
+    readByPosition = true;
+    System.arraycopy(bytes, Math.toIntExact(position), into, offset, length);
+  }
+
+  private ByteWindow window(int start) {
+    int length = size() - start;
+    if (bufferSize == RESIDENT) {
+      // Set bits on both sides show a decoder that uses what lies outside its window.
+      byte[] framed = new byte[3 + length + length % 11];
+      Arrays.fill(framed, (byte) -1);
+      System.arraycopy(bytes, start, framed, 3, length);
+      return new ByteWindow().wrap(framed, 3, length);
+    }
+    int[] position = {start};
+    ByteStream stream =
+        (into, offset, wanted) -> {
+          int count = position[0] % 3 == 0 ? wanted : (wanted + 1) / 2;
+          System.arraycopy(bytes, position[0], into, offset, count);
+          position[0] += count;
+          return count;
+        };
+    return new ByteWindow().slide(stream, length, new byte[bufferSize]);
+  }
+
+  private static void check(boolean holds, String otherwise) {
+    if (!holds) {
+      throw new AssertionError(otherwise);
+    }
+  }
+}
