@@ -51,6 +51,19 @@ public enum Internal {
       "sql.execution.datasources.PartitionedFile#toPath/0",
       "sql.execution.datasources.PartitionedFile#fileSize/0",
       "sql.execution.datasources.PartitionedFile#modificationTime/0"),
+  /** Julian dates and timestamps. Without: a file that has one is refused. */
+  CALENDARS(
+      "sql.catalyst.util.RebaseDateTime#rebaseJulianToGregorianDays/1",
+      "sql.catalyst.util.RebaseDateTime#rebaseJulianToGregorianMicros/2",
+      "sql.execution.datasources.DataSourceUtils#newRebaseExceptionInRead/1",
+      "sql.catalyst.util.DateTimeUtils#getZoneId/1"),
+  /** Columns added with a default. Without: a file that lacks such a column is refused. */
+  DEFAULT_VALUES("sql.catalyst.util.ResolveDefaultColumns#getExistenceDefaultValues/1"),
+  /** Spark's own errors about schemas. Without: plain errors that say the same. */
+  SCHEMA_ERRORS(
+      "sql.errors.QueryExecutionErrors#failedMergingSchemaError/3",
+      "sql.errors.QueryCompilationErrors#illegalParquetTypeError/1",
+      "sql.execution.datasources.SchemaColumnConvertNotSupportedException#<init>/3"),
   /** The session extension. Without: Spark goes on reading {@code parquet} itself. */
   PLAN_REWRITING(
       "sql.catalyst.trees.TreeNode#transformDown/1",

@@ -1,0 +1,155 @@
+package io.pqstream.spark.schema;
+
+import io.pqstream.format.CorruptFileException;
+import io.pqstream.format.Footer;
+import io.pqstream.format.UnsupportedFileException;
+import io.pqstream.io.FetchOptions;
+import io.pqstream.io.FileSource;
+import io.pqstream.io.FileSources;
+import io.pqstream.io.FileVersion;
+import io.pqstream.spark.compat.Unchecked;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.SerializableConfiguration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads the schemas of files from their footers, on the driver or, for many files, in tasks. */
+final class FooterSurvey implements Serializable {
+  private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(FooterSurvey.class);
+
+  /** How many footers are requested at once by the driver or by a task. */
+  private static final int THREADS = 8;
+
+  /** Up to this many files, reading on the driver takes less than starting a job. */
+  static final int MOST_FILES_ON_DRIVER = 4 * THREADS;
+
+  private final SerializableConfiguration hadoop;
+  private final FetchOptions fetch;
+  private final TypeMapping mapping;
+  private final boolean caseSensitive;
+  private final boolean ignoreCorrupt;
+  private final boolean ignoreMissing;
+
+  FooterSurvey(SparkSettings settings, Configuration hadoop, FetchOptions fetch) {
+    this.hadoop = new SerializableConfiguration(hadoop);
+    this.fetch = fetch;
+    this.mapping = TypeMapping.of(settings);
+    this.caseSensitive = settings.flag("spark.sql.caseSensitive", false);
+    this.ignoreCorrupt = settings.flag("ignoreCorruptFiles", "spark.sql.files.ignoreCorruptFiles");
+    this.ignoreMissing = settings.flag("ignoreMissingFiles", "spark.sql.files.ignoreMissingFiles");
+  }
+
+  /** Returns the schema in a footer that is already read. */
+  Findings of(Footer footer, String name) {
+    Findings findings = new Findings(caseSensitive);
+    findings.add(new FileSchema(footer, mapping).alone(findings.losses()), name);
+    return findings;
+  }
+
+  /** Returns the schema of the first file that is not skipped as corrupt or missing. */
+  Findings first(List<FileVersion> files) throws IOException {
+    Findings findings = new Findings(caseSensitive);
+    FileSources sources = new FileSources(hadoop.value(), fetch);
+    for (int i = 0; i < files.size() && findings.isEmpty(); i++) {
+      read(sources, files.get(i), false, findings);
+    }
+    return findings;
+  }
+
+  /** Returns the schemas of all the files, merged in their order. */
+  Findings merged(SparkSession spark, List<FileVersion> files) throws IOException {
+    if (files.size() <= MOST_FILES_ON_DRIVER) {
+      return mergedInThreads(files);
+    }
+    JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
+    int tasks = Math.min(context.defaultParallelism(), files.size() / THREADS);
+    Findings all = new Findings(caseSensitive);
+    context.parallelize(files, tasks).glom().map(this::mergedInThreads).collect().forEach(all::add);
+    return all;
+  }
+
+  private Findings mergedInThreads(List<FileVersion> files) throws IOException {
+    ExecutorService pool = Executors.newCachedThreadPool(FooterSurvey::daemon);
+    try {
+      int perThread = (files.size() + THREADS - 1) / THREADS;
+      List<Future<Findings>> parts = new ArrayList<>();
+      for (int start = 0; start < files.size(); start += perThread) {
+        List<FileVersion> run = files.subList(start, Math.min(files.size(), start + perThread));
+        parts.add(pool.submit(() -> mergedInOrder(run)));
+      }
+      Findings all = new Findings(caseSensitive);
+      for (Future<Findings> part : parts) {
+        all.add(part.get());
+      }
+      return all;
+    } catch (ExecutionException e) {
+      throw Unchecked.rethrow(e.getCause() == null ? e : e.getCause());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("interrupted while reading footers");
+    } finally {
+      pool.shutdownNow();
+    }
+  }
+
+  private static Thread daemon(Runnable work) {
+    Thread thread = new Thread(work, "pqstream-footers");
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  private Findings mergedInOrder(List<FileVersion> files) throws IOException {
+    Findings findings = new Findings(caseSensitive);
+    FileSources sources = new FileSources(hadoop.value(), fetch);
+    for (int i = 0; i < files.size() && !Thread.currentThread().isInterrupted(); i++) {
+      read(sources, files.get(i), true, findings);
+    }
+    return findings;
+  }
+
+  private void read(FileSources sources, FileVersion file, boolean merging, Findings findings)
+      throws IOException {
+    try (FileSource source = sources.open(file)) {
+      add(sources.footer(source), file, merging, findings);
+    } catch (UnsupportedFileException encrypted) {
+      findings.encrypted().add(file.path());
+    } catch (CorruptFileException e) {
+      if (!ignoreCorrupt && !DatasetFiles.isSummary(file)) {
+        throw e;
+      }
+      LOG.warn("Inferring the schema without a damaged file. {}", e.getMessage());
+    } catch (FileNotFoundException e) {
+      if (!ignoreMissing && !DatasetFiles.isSummary(file)) {
+        throw e;
+      }
+      LOG.warn("Inferring the schema without {}, which is gone", file.path());
+    }
+  }
+
+  private void add(Footer footer, FileVersion file, boolean merging, Findings findings) {
+    try {
+      FileSchema schema = new FileSchema(footer, mapping);
+      // A summary without row groups says nothing about nulls in the files that it describes.
+      findings.add(
+          merging && !DatasetFiles.isSummary(file)
+              ? schema.forMerging(findings.losses())
+              : schema.alone(findings.losses()),
+          file.path());
+    } catch (CorruptFileException e) {
+      throw e.in("file " + file.path());
+    }
+  }
+}

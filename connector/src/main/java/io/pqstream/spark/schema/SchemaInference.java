@@ -1,0 +1,99 @@
+package io.pqstream.spark.schema;
+
+import io.pqstream.format.Footer;
+import io.pqstream.io.FetchOptions;
+import io.pqstream.io.FileVersion;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds the schema of a dataset, as {@code format("parquet")} does wherever that succeeds. */
+public final class SchemaInference {
+  private static final Logger LOG = LoggerFactory.getLogger(SchemaInference.class);
+
+  /** Options that choose files, which are already chosen when Spark's inference is asked. */
+  private static final List<String> LISTING_OPTIONS =
+      List.of("path", "paths", "basePath", "pathGlobFilter", "modifiedBefore", "modifiedAfter");
+
+  /** Spark may infer a schema several times for one query, which deserves one warning. */
+  private static final AtomicReference<String> LAST_WARNING = new AtomicReference<>("");
+
+  private SchemaInference() {}
+
+  /**
+   * Returns the schema of the data files, nullable throughout, or null if none can be read.
+   *
+   * @param files the listing, with any {@code _metadata} and {@code _common_metadata} in it
+   * @param fromSidecar the footer of a sidecar that is known to describe some of the files
+   */
+  public static @Nullable StructType infer(
+      SparkSession spark,
+      Map<String, String> options,
+      List<FileVersion> files,
+      Configuration hadoop,
+      FetchOptions fetch,
+      @Nullable Footer fromSidecar) {
+    SparkSettings settings = new SparkSettings(spark, options);
+    FooterSurvey survey = new FooterSurvey(settings, hadoop, fetch);
+    DatasetFiles dataset = DatasetFiles.of(files);
+    Findings findings;
+    try {
+      if (settings.flag("mergeSchema", "spark.sql.parquet.mergeSchema")) {
+        boolean trustSummaries = settings.flag("spark.sql.parquet.respectSummaryFiles", false);
+        findings = survey.merged(spark, dataset.toMerge(trustSummaries));
+      } else {
+        findings = first(survey, dataset, fromSidecar);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read a footer: " + e.getMessage(), e);
+    }
+    if (!findings.encrypted().isEmpty()) {
+      findings.add(askSpark(spark, options, findings.encrypted()), "the encrypted files");
+    }
+    warn(findings);
+    StructType schema = findings.schema();
+    return schema == null ? null : SchemaMerge.finish(schema);
+  }
+
+  private static Findings first(
+      FooterSurvey survey, DatasetFiles dataset, @Nullable Footer fromSidecar) throws IOException {
+    Findings findings = survey.first(dataset.common());
+    if (findings.isEmpty() && fromSidecar != null && !dataset.data().isEmpty()) {
+      findings = survey.of(fromSidecar, dataset.data().get(0).path());
+    }
+    if (findings.isEmpty()) {
+      findings = survey.first(dataset.data());
+    }
+    return findings.isEmpty() ? survey.first(dataset.metadata()) : findings;
+  }
+
+  /** Only Spark's reader holds the keys to an encrypted footer. */
+  private static StructType askSpark(
+      SparkSession spark, Map<String, String> options, List<String> files) {
+    Map<String, String> kept = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    kept.putAll(options);
+    LISTING_OPTIONS.forEach(kept::remove);
+    String[] globs =
+        files.stream().map(f -> f.replaceAll("[\\\\{}\\[\\]*?]", "\\\\$0")).toArray(String[]::new);
+    return spark.read().format("parquet").options(kept).load(globs).schema();
+  }
+
+  private static void warn(Findings findings) {
+    if (!findings.losses().isEmpty()) {
+      String warning =
+          "In the dataset of " + findings.firstFile() + ", " + String.join("; ", findings.losses());
+      if (!warning.equals(LAST_WARNING.getAndSet(warning))) {
+        LOG.warn(warning);
+      }
+    }
+  }
+}
