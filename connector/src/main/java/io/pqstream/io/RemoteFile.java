@@ -136,7 +136,8 @@ final class RemoteFile extends ListedFile {
         counters.countCacheHit();
         progress.accept(count);
       } else {
-        long missingEnd = cache == null ? end : cache.endOfMissing(start + at, end);
+        // Another thread may just have stored the first byte, so start after it.
+        long missingEnd = cache == null ? end : cache.endOfMissing(start + at + 1, end);
         count = (int) (missingEnd - start - at);
         fetchMissing(start + at, bytes, at, count, knownTail, progress);
         if (cache != null) {
