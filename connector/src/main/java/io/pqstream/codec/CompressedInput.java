@@ -114,8 +114,8 @@ final class CompressedInput {
 
   /** Reads at least one byte. A long read goes from the source straight to {@code into}. */
   int readSome(byte[] into, int offset, int length) throws IOException {
-    if (position == limit && length >= Math.min(LONG_READ, buffer.length)) {
-      afterLongRead = true;
+    afterLongRead |= length >= Math.min(LONG_READ, buffer.length);
+    if (position == limit && afterLongRead) {
       return fetch(into, offset, length);
     }
     require(1);
