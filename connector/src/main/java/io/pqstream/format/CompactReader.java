@@ -33,6 +33,7 @@ public final class CompactReader {
   private int next;
   private int buffered;
   private long end;
+  private long expectedEnd;
   private int fieldType;
 
   /** Creates a reader that fetches {@code bufferSize} bytes at a time, once started. */
@@ -57,6 +58,12 @@ public final class CompactReader {
     next = 0;
     buffered = 0;
     end = limit;
+    expectedEnd = limit;
+  }
+
+  /** Fetches nothing from {@code position} on, unless the structure turns out to reach there. */
+  public void expectEndBy(long position) {
+    expectedEnd = Math.min(position, end);
   }
 
   public long position() {
@@ -164,7 +171,9 @@ public final class CompactReader {
     } else if (count > end - position()) {
       throw overrun();
     } else {
-      start(source, position() + count, end);
+      bufferStart = position() + count;
+      next = 0;
+      buffered = 0;
     }
   }
 
@@ -192,7 +201,8 @@ public final class CompactReader {
     if (position >= end) {
       throw overrun();
     }
-    int count = (int) Math.min(buffer.length, end - position);
+    int count =
+        (int) Math.min(buffer.length, (position < expectedEnd ? expectedEnd : end) - position);
     source.readFully(position, buffer, 0, count);
     bufferStart = position;
     next = 0;

@@ -23,8 +23,15 @@ public final class PageHeaderReader {
 
   /** Reads the header at {@code position}, of a page that must end by {@code limit}. */
   public PageInfo read(ByteSource source, long position, long limit) throws IOException {
+    return read(source, position, limit, limit);
+  }
+
+  /** Reads a header, fetching nothing from {@code expectedEnd} on unless it reaches there. */
+  public PageInfo read(ByteSource source, long position, long expectedEnd, long limit)
+      throws IOException {
     boolean capped = limit - position > Limits.PAGE_HEADER_BYTES;
     thrift.start(source, position, capped ? position + Limits.PAGE_HEADER_BYTES : limit);
+    thrift.expectEndBy(expectedEnd);
     PageInfo page;
     try {
       page = parse();

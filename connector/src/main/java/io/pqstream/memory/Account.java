@@ -24,6 +24,12 @@ public final class Account implements Closeable {
     return array;
   }
 
+  /** Charges bytes that the owner holds in another form, until the account is closed. */
+  public void charge(long bytes) {
+    budget.charge(bytes);
+    held += bytes;
+  }
+
   /** Releases an array that the owner no longer refers to. */
   public void free(byte[] array) {
     release(array.length);

@@ -277,11 +277,16 @@ public final class BinaryValues extends Values implements BinarySink {
     return segmentCount++;
   }
 
-  private int extend(int count) {
+  @Override
+  public void reserve(int count) {
     int length = lengthFor(references.length, count);
     if (length != references.length) {
       references = account.resize(references, length);
     }
+  }
+
+  private int extend(int count) {
+    reserve(count);
     size += count;
     return size - count;
   }

@@ -19,12 +19,17 @@ public final class LongValues extends Values {
 
   /** Adds {@code count} values for the caller to fill in, and returns the index of the first. */
   public int extend(int count) {
+    reserve(count);
+    size += count;
+    return size - count;
+  }
+
+  @Override
+  public void reserve(int count) {
     int length = lengthFor(array.length, count);
     if (length != array.length) {
       array = account.resize(array, length);
     }
-    size += count;
-    return size - count;
   }
 
   @Override

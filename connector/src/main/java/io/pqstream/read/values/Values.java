@@ -41,6 +41,9 @@ public abstract sealed class Values implements Closeable
   /** Lifts the limit on bytes while one row is read, or puts it back. */
   public void allowExcess(boolean allowed) {}
 
+  /** Makes room for {@code count} more values in one step. */
+  public abstract void reserve(int count);
+
   /** Adds the entries of a dictionary that holds the same kind of values. The ids are in range. */
   public abstract void addAll(Values dictionary, int[] ids, int count);
 

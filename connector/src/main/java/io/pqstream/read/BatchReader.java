@@ -1,0 +1,171 @@
+package io.pqstream.read;
+
+import io.pqstream.format.Footer;
+import io.pqstream.memory.Account;
+import io.pqstream.memory.Closeables;
+import io.pqstream.prune.RowRanges;
+import io.pqstream.read.ScanPlanner.PlannedGroup;
+import io.pqstream.read.filter.RowFilter;
+import io.pqstream.read.leaf.LeafReader;
+import io.pqstream.read.page.Chunk;
+import io.pqstream.read.page.PageAllowance;
+import io.pqstream.read.vector.LongVector;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes the planned rows of one row group after another into batches. */
+final class BatchReader implements Closeable {
+  /** From this many bytes to a row in one column, skipping a row always beats decoding it. */
+  private static final int LARGE_ROW_BYTES = 256;
+
+  private final ReadContext context;
+  private final Account account;
+  private final List<Field.Primitive> fields;
+  private final List<LeafReader> leaves = new ArrayList<>();
+  private final Map<Field, LeafReader> leafOfField = new IdentityHashMap<>();
+  private final Set<Field> filtered = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final List<Assembler> columns;
+  private final LeafGroup filterLeaves;
+  private final LeafGroup otherLeaves;
+  private final @Nullable LateFilter filter;
+  private final RowCursor selection = new RowCursor();
+  private final LongVector rowIndexes = new LongVector(DataTypes.LongType);
+  private long firstRowOfGroup;
+  private int mostRows;
+  private int rowCount;
+
+  BatchReader(ReadContext context, Projection projection, @Nullable RowFilter rowFilter) {
+    this.context = context;
+    this.account = new Account(context.budget());
+    this.fields = projection.leaves();
+    PageAllowance allowance =
+        new PageAllowance(context.shares(fields.size()).pages(), fields.size());
+    for (Field.Primitive field : fields) {
+      LeafReader leaf =
+          LeafReader.of(context.pages(), allowance.newShare(), field.node(), field.conversion());
+      leaves.add(leaf);
+      leafOfField.put(field, leaf);
+    }
+    this.columns =
+        Assembler.ofAll(
+            projection.fields(),
+            Assembler.Slots.ROWS,
+            new Assembler.Sources(field -> leafOf(field).buffer(), account));
+    for (int ordinal : rowFilter == null ? new int[0] : rowFilter.ordinals()) {
+      filtered.add(projection.fields().get(ordinal));
+    }
+    this.filterLeaves = group(filtered::contains);
+    this.otherLeaves = group(field -> !filtered.contains(field));
+    this.filter =
+        rowFilter == null
+            ? null
+            : new LateFilter(rowFilter, filterLeaves, columns, context.counters(), account);
+  }
+
+  private LeafReader leafOf(Field field) {
+    return Objects.requireNonNull(leafOfField.get(field));
+  }
+
+  private LeafGroup group(Predicate<Field> member) {
+    return new LeafGroup(
+        fields.stream()
+            .filter(member)
+            .sorted(Comparator.comparing(field -> !BatchLimits.variesInSize(field)))
+            .map(this::leafOf)
+            .toList());
+  }
+
+  /** Moves to a row group, once {@link #next} has said that the one before has no more rows. */
+  void start(String fileName, Footer footer, PlannedGroup group, ChunkFetcher fetcher)
+      throws IOException {
+    List<Chunk> chunks = new ArrayList<>();
+    for (int i = 0; i < leaves.size(); i++) {
+      leaves.get(i).endChunk();
+      chunks.add(fetcher.chunk(group, i));
+    }
+    BatchLimits limits =
+        BatchLimits.of(
+            fields,
+            chunks.stream().map(Chunk::metadata).toList(),
+            context.shares(fields.size()).batch(),
+            context.options().batchSize(),
+            context.pages().largestResidentPage());
+    boolean largeRows = false;
+    for (int i = 0; i < leaves.size(); i++) {
+      Chunk chunk = chunks.get(i);
+      boolean chained = FileSupport.pagesAreChained(footer, chunk.metadata());
+      leaves.get(i).start(chunk, limits.leaves().get(i), chained);
+      long rowBytes = chunk.metadata().getTotal_uncompressed_size() / chunk.rowCount();
+      largeRows |= rowBytes >= LARGE_ROW_BYTES && !filtered.contains(fields.get(i));
+    }
+    mostRows = limits.rows();
+    firstRowOfGroup = footer.firstRow(group.index());
+    filterLeaves.locate(fileName, firstRowOfGroup);
+    otherLeaves.locate(fileName, firstRowOfGroup);
+    if (filter != null) {
+      filter.start(group.rows(), largeRows);
+    }
+    selection.start(filter == null ? group.rows() : new RowRanges());
+  }
+
+  /** Drops the batch and reads the next, unless the row group has no more rows. */
+  boolean next() throws IOException {
+    if (rowCount > 0) {
+      columns.forEach(Assembler::clear);
+      filterLeaves.discardBatch();
+      otherLeaves.discardBatch();
+      selection.advance(rowCount);
+      rowCount = 0;
+    }
+    while (selection.remaining() == 0) {
+      if (filter == null || !filter.hasNext()) {
+        return false;
+      }
+      selection.start(filter.next(mostRows));
+    }
+    int rows = otherLeaves.fill(selection.rows(), (int) Math.min(mostRows, selection.remaining()));
+    filterLeaves.markBatch(rows);
+    otherLeaves.markBatch(rows);
+    for (Assembler column : columns) {
+      column.assemble(rows);
+    }
+    rowCount = rows;
+    return true;
+  }
+
+  int rowCount() {
+    return rowCount;
+  }
+
+  ColumnVector column(int ordinal) {
+    return columns.get(ordinal).vector();
+  }
+
+  ColumnVector rowIndexes() {
+    if (rowIndexes.values().length < rowCount) {
+      rowIndexes.show(account.resize(rowIndexes.values(), rowCount));
+    }
+    selection.peek(rowIndexes.values(), rowCount, firstRowOfGroup);
+    return rowIndexes;
+  }
+
+  @Override
+  public void close() throws IOException {
+    columns.forEach(Assembler::clear);
+    try (account) {
+      Closeables.closeAll(leaves);
+    }
+  }
+}

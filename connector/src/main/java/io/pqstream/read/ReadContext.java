@@ -1,0 +1,89 @@
+package io.pqstream.read;
+
+import io.pqstream.codec.Decompressors;
+import io.pqstream.format.PageHeaderReader;
+import io.pqstream.memory.Closeables;
+import io.pqstream.memory.MemoryBudget;
+import io.pqstream.memory.Workspace;
+import io.pqstream.read.page.PageContext;
+import io.pqstream.read.values.Scratch;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.UserDefinedType;
+
+/** What one task keeps from file to file: options, codec contexts, scratch buffers and counters. */
+public final class ReadContext implements Closeable {
+  private static final long SMALLEST_AUTOMATIC_BUDGET = 32L << 20;
+
+  /** An ordinary page and dictionary of 1 MiB each, and a leaf's part of the batch. */
+  private static final long USEFUL_BYTES_OF_A_LEAF = 3L << 20;
+
+  private final ReadOptions options;
+  private final long room;
+  private final PageContext pages;
+
+  /** Works within what is left of the workspace's budget. The caller closes the workspace. */
+  public ReadContext(Workspace workspace, ReadOptions options) {
+    MemoryBudget budget = workspace.budget();
+    this.options = options;
+    this.room = Math.max(budget.available(), budget.limit() / 4);
+    this.pages =
+        new PageContext(
+            workspace,
+            new Decompressors(workspace),
+            new PageHeaderReader(),
+            new Scratch(budget),
+            options.checksums(),
+            BudgetShares.largestResidentPage(room),
+            new ReadCounters());
+  }
+
+  /** Returns the budget in which ordinary files with these columns are read without spilling. */
+  public static long usefulBudget(StructType requested) {
+    return Math.max(SMALLEST_AUTOMATIC_BUDGET, leafCount(requested) * USEFUL_BYTES_OF_A_LEAF);
+  }
+
+  private static long leafCount(DataType type) {
+    if (type instanceof StructType struct) {
+      return Arrays.stream(struct.fields()).mapToLong(field -> leafCount(field.dataType())).sum();
+    }
+    if (type instanceof ArrayType array) {
+      return leafCount(array.elementType());
+    }
+    if (type instanceof MapType map) {
+      return leafCount(map.keyType()) + leafCount(map.valueType());
+    }
+    return type instanceof UserDefinedType<?> defined ? leafCount(defined.sqlType()) : 1;
+  }
+
+  public ReadCounters counters() {
+    return pages.counters();
+  }
+
+  ReadOptions options() {
+    return options;
+  }
+
+  PageContext pages() {
+    return pages;
+  }
+
+  MemoryBudget budget() {
+    return pages.budget();
+  }
+
+  BudgetShares shares(int leaves) {
+    return BudgetShares.of(room, leaves);
+  }
+
+  @Override
+  public void close() throws IOException {
+    Closeables.closeAll(List.of(pages.decompressors(), pages.scratch()));
+  }
+}

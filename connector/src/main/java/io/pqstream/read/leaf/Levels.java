@@ -1,0 +1,66 @@
+package io.pqstream.read.leaf;
+
+import io.pqstream.format.LittleEndian;
+
+/**
+ * Scans decoded levels eight at a time. No level passes 127, so adding {@code 128 - n} to each byte
+ * of a long sets the top bit of just those that reach {@code n}.
+ */
+public final class Levels {
+  private static final long EACH_BYTE = 0x0101_0101_0101_0101L;
+  private static final long TOP_BITS = 0x8080_8080_8080_8080L;
+
+  private Levels() {}
+
+  /** Counts the levels in a stretch that are {@code least} or more. */
+  public static int countAtLeast(byte[] levels, int from, int to, int least) {
+    long toReach = (128 - least) * EACH_BYTE;
+    int count = 0;
+    int i = from;
+    for (; i <= to - Long.BYTES; i += Long.BYTES) {
+      count += Long.bitCount((LittleEndian.getLong(levels, i) + toReach) & TOP_BITS);
+    }
+    for (; i < to; i++) {
+      count += atLeast(levels[i], least);
+    }
+    return count;
+  }
+
+  /** Returns 1 if {@code level} is {@code least} or more, and otherwise 0, without a branch. */
+  public static int atLeast(int level, int least) {
+    return (least - 1 - level) >>> 31;
+  }
+
+  /** Counts the entries in a stretch that start a row. */
+  static int countRowStarts(byte[] repetitions, int from, int to) {
+    return to - from - countAtLeast(repetitions, from, to, 1);
+  }
+
+  /** Returns the index of the row start that follows {@code rows} others, or else {@code to}. */
+  static int afterRows(byte[] repetitions, int from, int to, long rows) {
+    long left = rows;
+    int i = from;
+    for (; i <= to - Long.BYTES; i += Long.BYTES) {
+      int starts = Long.bitCount(~(LittleEndian.getLong(repetitions, i) + ~TOP_BITS) & TOP_BITS);
+      if (starts > left) {
+        break;
+      }
+      left -= starts;
+    }
+    for (; i < to; i++) {
+      if (repetitions[i] == 0 && left-- == 0) {
+        break;
+      }
+    }
+    return i;
+  }
+
+  /** Returns the index of the entry with a value that follows {@code values} others. */
+  static int afterValues(byte[] definitions, int from, int maxLevel, int values) {
+    int i = from;
+    for (int left = values; definitions[i] != maxLevel || left > 0; i++) {
+      left -= atLeast(definitions[i], maxLevel);
+    }
+    return i;
+  }
+}

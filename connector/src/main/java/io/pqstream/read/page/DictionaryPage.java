@@ -1,0 +1,29 @@
+package io.pqstream.read.page;
+
+import io.pqstream.encoding.ValueDecoder;
+import io.pqstream.encoding.ValueDecoders;
+import io.pqstream.format.PageInfo;
+import io.pqstream.memory.Closeables;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import org.apache.parquet.format.Encoding;
+
+/** A dictionary page that can be opened from its start any number of times. */
+record DictionaryPage(PageInfo info, Chunk chunk, PageOpener opener, ValueDecoders decoders)
+    implements Closeable {
+
+  PageBody open() throws IOException {
+    return opener.open(info, chunk.dictionarySource(), chunk.metadata().getCodec());
+  }
+
+  ValueDecoder decoder(PageBody body) {
+    return decoders.start(Encoding.PLAIN, body, info.valueCount());
+  }
+
+  /** Releases the open page. It may still be opened again. */
+  @Override
+  public void close() throws IOException {
+    Closeables.closeAll(List.of(opener, decoders));
+  }
+}
