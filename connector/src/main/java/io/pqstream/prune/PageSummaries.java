@@ -53,6 +53,9 @@ final class PageSummaries {
       boolean noNaN = index.isSetNan_counts() && index.getNan_counts().get(page) == 0;
       Value min = order.decode(leaf, index.getMin_values().get(page));
       Value max = order.decode(leaf, index.getMax_values().get(page));
+      if (min != null && max != null && min.compareTo(max) > 0) {
+        return null;
+      }
       pages.add(
           new Summary(
               chunk.mayHaveNull() && !trust.showsNoNull(leaf, nulls),

@@ -78,7 +78,8 @@ final class TrustedStatistics {
     boolean current = statistics.isSetMin_value() && statistics.isSetMax_value();
     ByteBuffer min = current ? statistics.min_value : statistics.min;
     ByteBuffer max = current ? statistics.max_value : statistics.max;
-    if (min == null || max == null || (writer.misordersDictionaries() && hasDictionary(chunk))) {
+    boolean maybeCategorical = anyWriter ? !current : writer.misordersDictionaries();
+    if (min == null || max == null || (maybeCategorical && hasDictionary(chunk))) {
       return null;
     }
     // The deprecated fields were compared as signed. Equal bounds hold under any order.

@@ -77,7 +77,7 @@ record Writer(String name, int version) {
         || parent.definitionLevel() == 0
         || name.equals(JAVA)
         || name.equals("parquet-cpp-arrow")
-        || name.equals("pqstream");
+        || name.endsWith("pqstream");
   }
 
   private boolean isArrowBefore(int fixed) {

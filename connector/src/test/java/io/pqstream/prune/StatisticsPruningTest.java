@@ -1,0 +1,225 @@
+package io.pqstream.prune;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.format.ColumnOrder;
+import org.apache.parquet.format.KeyValue;
+import org.apache.parquet.format.Statistics;
+import org.apache.spark.sql.sources.And;
+import org.apache.spark.sql.sources.EqualNullSafe;
+import org.apache.spark.sql.sources.EqualTo;
+import org.apache.spark.sql.sources.Filter;
+import org.apache.spark.sql.sources.GreaterThan;
+import org.apache.spark.sql.sources.In;
+import org.apache.spark.sql.sources.IsNotNull;
+import org.apache.spark.sql.sources.IsNull;
+import org.apache.spark.sql.sources.LessThan;
+import org.apache.spark.sql.sources.Not;
+import org.apache.spark.sql.sources.Or;
+import org.apache.spark.sql.sources.StringContains;
+import org.apache.spark.sql.sources.StringStartsWith;
+import org.junit.jupiter.api.Test;
+
+class StatisticsPruningTest {
+  private static final String ARROW = "parquet-cpp-arrow version 17.0.0";
+
+  @Test
+  void followsThreeValuedLogic() {
+    PrunedFile file = pairs("int32", "int", 1, 2, 5, 5, 5, null, null, null);
+    Filter five = new EqualTo("x", 5);
+    assertThat(file.rowGroups(five)).containsExactly(1, 2);
+    assertThat(file.rowGroups(new Not(five))).containsExactly(0);
+    assertThat(file.rowGroups(new Not(new EqualNullSafe("x", 5)))).containsExactly(0, 2, 3);
+    assertThat(file.rowGroups(new EqualNullSafe("x", null))).containsExactly(2, 3);
+    assertThat(file.rowGroups(new IsNotNull("x"))).containsExactly(0, 1, 2);
+    assertThat(file.rowGroups(new Or(new IsNull("x"), new LessThan("x", 2))))
+        .containsExactly(0, 2, 3);
+    assertThat(file.rowGroups(new Not(new In("x", new Object[] {1, 2})))).containsExactly(1, 2);
+    assertThat(file.rowGroups(new GreaterThan("x", 1), new LessThan("x", 2))).isEmpty();
+  }
+
+  @Test
+  void whatIsNotUnderstoodProvesNothingUnderNotEither() {
+    PrunedFile file = pairs("int32", "int", 1, 1, 5, 5).readAs("x int, added int");
+    Filter unknown = new EqualTo("added", 1);
+    Filter five = new EqualTo("x", 5);
+    assertThat(file.rowGroups(new IsNotNull("added"))).containsExactly(0, 1);
+    assertThat(file.rowGroups(new And(unknown, five))).containsExactly(1);
+    assertThat(file.rowGroups(new Not(new And(unknown, five)))).containsExactly(0, 1);
+    assertThat(file.rowGroups(new Or(unknown, five))).containsExactly(0, 1);
+    assertThat(file.rowGroups(new Not(new Or(unknown, five)))).containsExactly(0);
+  }
+
+  @Test
+  void longListsAreNotReducedToTheirRange() {
+    Object[] evenHundreds = IntStream.range(0, 50_000).map(i -> 200 * i).boxed().toArray();
+    PrunedFile file = pairs("int32", "int", 1, 199, 150, 250, 401, 402, 9_999_800, null);
+    assertThat(file.rowGroups(new In("x", evenHundreds))).containsExactly(1, 3);
+  }
+
+  @Test
+  void tellsADottedNameFromAStructField() {
+    PrunedFile file =
+        PrunedFile.write(
+                "required int32 a.b; optional group a { optional int32 b; }",
+                2,
+                1,
+                layout -> {},
+                (Group row, int i) -> row.append("a.b", i).addGroup("a").append("b", 1 - i))
+            .readAs("`a.b` int, a struct<b:int>");
+    assertThat(file.rowGroups(new EqualTo("`a.b`", 1))).containsExactly(1);
+    assertThat(file.rowGroups(new EqualTo("a.b", 1))).containsExactly(0);
+    assertThat(file.rowGroups(new IsNull("a.b"))).isEmpty();
+    assertThat(file.createdBy("Polars").rowGroups(new IsNull("a.b"))).containsExactly(0, 1);
+  }
+
+  @Test
+  void nanMayLieOutsideTheBoundsUnlessTheFileRulesItOut() {
+    PrunedFile file = pairs("double", "double", 1.0, 2.0, 1.0, Double.NaN);
+    Filter large = new GreaterThan("x", 5.0);
+    assertThat(file.createdBy("parquet-mr version 1.13.1").rowGroups(large)).containsExactly(1);
+    assertThat(file.createdBy(ARROW).rowGroups(large)).containsExactly(0, 1);
+    assertThat(file.rowGroups(new EqualTo("x", Double.NaN))).containsExactly(0, 1);
+    assertThat(file.rowGroups(new EqualTo("x", 7.0))).containsExactly(1);
+
+    file.firstChunk().meta_data.statistics.setNan_count(0);
+    assertThat(file.rowGroups(large)).containsExactly(1);
+  }
+
+  @Test
+  void aRewrittenFileHasTheStatisticsOfItsFirstWriter() {
+    PrunedFile file = pairs("double", "double", 1.0, 2.0);
+    file.footer
+        .metadata()
+        .addToKey_value_metadata(new KeyValue("original.created.by").setValue(ARROW));
+    assertThat(file.rowGroups(new GreaterThan("x", 5.0))).containsExactly(0);
+  }
+
+  @Test
+  void theZerosAreEqual() {
+    PrunedFile file = pairs("float", "float", -0f, -0f, 0f, 0f, 1f, 2f);
+    assertThat(file.rowGroups(new EqualTo("x", 0f))).containsExactly(0, 1);
+    assertThat(file.rowGroups(new EqualTo("x", -0f))).containsExactly(0, 1);
+    assertThat(file.rowGroups(new LessThan("x", 0f))).isEmpty();
+  }
+
+  @Test
+  void stringsCompareAsUnsignedBytes() {
+    PrunedFile file = strings("a", "b", "b", "é", "東", "😀");
+    assertThat(file.rowGroups(new EqualTo("x", "z"))).containsExactly(1);
+    assertThat(file.rowGroups(new EqualTo("x", "ｚ"))).containsExactly(2);
+    assertThat(file.rowGroups(new StringStartsWith("x", "b"))).containsExactly(0, 1);
+    assertThat(file.rowGroups(new StringContains("x", "q"))).containsExactly(0, 1, 2);
+    String invalidBytes = Character.toString(0xFFFD);
+    assertThat(file.rowGroups(new EqualTo("x", invalidBytes))).containsExactly(0, 1, 2);
+  }
+
+  @Test
+  void truncatedBoundsStillBound() {
+    PrunedFile file =
+        PrunedFile.write(
+                "required binary x (STRING);",
+                2,
+                1,
+                layout -> layout.withStatisticsTruncateLength(2),
+                (row, i) -> row.append("x", i == 0 ? "abcdef" : "xyz"))
+            .readAs("x string");
+    assertThat(file.rowGroups(new EqualTo("x", "abcdef"))).containsExactly(0);
+    assertThat(file.rowGroups(new Not(new EqualTo("x", "ab")))).containsExactly(0, 1);
+  }
+
+  @Test
+  void deprecatedBoundsServeSignedTypesAndConstants() {
+    PrunedFile numbers = pairs("int32", "int", 1, 2, 3, 4).editStatistics(this::deprecate);
+    assertThat(numbers.rowGroups(new EqualTo("x", 3))).containsExactly(1);
+
+    PrunedFile strings = strings("a", "b", "c", "c").editStatistics(this::deprecate);
+    Filter other = new EqualTo("x", "z");
+    assertThat(strings.rowGroups(other)).containsExactly(0);
+    assertThat(strings.createdBy("parquet-mr version 1.7.0").rowGroups(other)).hasSize(2);
+    assertThat(strings.createdBy(null).rowGroups(other)).hasSize(2);
+  }
+
+  @Test
+  void boundsNeedAnOrderThatIsKnown() {
+    PrunedFile file = strings("a", "b");
+    Filter other = new EqualTo("x", "z");
+    assertThat(file.createdBy("parquet-cpp version 1.2.0").rowGroups(other)).hasSize(1);
+    assertThat(file.createdBy(ARROW).rowGroups(other)).isEmpty();
+    file.footer.metadata().setColumn_orders(List.of(new ColumnOrder()));
+    assertThat(file.rowGroups(other)).hasSize(1);
+    file.footer.metadata().unsetColumn_orders();
+    assertThat(file.rowGroups(other)).hasSize(1);
+    assertThat(file.createdBy("DuckDB version v1.1.3 (build 1)").rowGroups(other)).isEmpty();
+  }
+
+  @Test
+  void aMissingOrDoubtfulNullCountProvesNothing() {
+    PrunedFile file = pairs("int32", "int", 1, 2);
+    file.firstChunk().setColumn_index_offset(0);
+    Filter isNull = new IsNull("x");
+    assertThat(file.rowGroups(isNull)).isEmpty();
+    assertThat(file.createdBy("parquet-cpp-arrow version 5.0.0").rowGroups(isNull)).hasSize(1);
+    file.createdBy(ARROW).editStatistics(Statistics::unsetNull_count);
+    assertThat(file.rowGroups(isNull)).hasSize(1);
+    file.editStatistics(statistics -> statistics.setNull_count(2));
+    assertThat(file.rowGroups(new EqualTo("x", 1))).hasSize(1);
+  }
+
+  @Test
+  void absurdBoundsAreIgnored() {
+    PrunedFile file = pairs("int32", "int", 1, 2);
+    file.firstChunk().setColumn_index_offset(0);
+    byte[] nine = ByteBuffer.allocate(4).order(ByteOrder.LITTLE_ENDIAN).putInt(9).array();
+    file.editStatistics(statistics -> statistics.setMin_value(nine));
+    assertThat(file.rowGroups(new EqualTo("x", 1))).hasSize(1);
+    file.editStatistics(statistics -> statistics.setMin_value(new byte[] {2}));
+    assertThat(file.rowGroups(new EqualTo("x", 1))).hasSize(1);
+  }
+
+  @Test
+  void anUnknownWriterLeavesOnlyWhatAllWritersAgreeOn() {
+    assertThat(anyWriterKeeps(strings("a", "b"), new EqualTo("x", "z"))).isFalse();
+    assertThat(anyWriterKeeps(pairs("int32", "int", 1, 2), new EqualTo("x", 3))).isFalse();
+    assertThat(anyWriterKeeps(pairs("int32", "int", 1, 2), new IsNull("x"))).isTrue();
+    assertThat(anyWriterKeeps(pairs("double", "double", 1.0, 2.0), new GreaterThan("x", 3.0)))
+        .isTrue();
+    Filter today = new EqualTo("x", LocalDate.of(2026, 1, 1));
+    assertThat(anyWriterKeeps(pairs("int32 x (DATE)", "date", 1, 2), today)).isFalse();
+    assertThat(anyWriterKeeps(pairs("int32 x (DATE)", "date", -200_000, 2), today)).isTrue();
+  }
+
+  private static boolean anyWriterKeeps(PrunedFile file, Filter filter) {
+    return RowGroupPruner.forAnyWriter(file.footer, file.predicate(filter)).statisticsMayMatch(0);
+  }
+
+  private void deprecate(Statistics statistics) {
+    statistics.setMin(statistics.getMin_value()).setMax(statistics.getMax_value());
+    statistics.unsetMin_value();
+    statistics.unsetMax_value();
+  }
+
+  /** Without a page index, which would prune where these tests expect that nothing does. */
+  private static PrunedFile strings(Object... values) {
+    PrunedFile file = pairs("binary x (STRING)", "string", values);
+    file.footer.rowGroups().forEach(group -> group.getColumns().get(0).setColumn_index_offset(0));
+    return file;
+  }
+
+  /** Writes a column x with two of the values in each row group. */
+  private static PrunedFile pairs(String stored, String readAs, Object... values) {
+    return PrunedFile.write(
+            "optional " + (stored.contains(" x") ? stored : stored + " x") + ";",
+            values.length / 2,
+            2,
+            layout -> {},
+            (row, i) -> PrunedFile.put(row, values[i]))
+        .readAs("x " + readAs);
+  }
+}
