@@ -1,7 +1,9 @@
 package io.pqstream.spark;
 
+import io.pqstream.io.FetchOptions;
 import io.pqstream.read.ReadOptions;
 import io.pqstream.read.ReadOptions.Checksums;
+import io.pqstream.sidecar.SidecarMode;
 import io.pqstream.spark.compat.ScalaCollections;
 import java.io.Serializable;
 import java.util.Locale;
@@ -24,6 +26,7 @@ public final class PqStreamOptions implements Serializable {
 
   private static final String IGNORE_CORRUPT_FILES = "ignoreCorruptFiles";
   private static final String IGNORE_MISSING_FILES = "ignoreMissingFiles";
+  private static final String FILTER_PUSHDOWN = "spark.sql.parquet.filterPushdown";
 
   /** When Spark's own reader or writer takes a file. */
   public enum Fallback {
@@ -55,6 +58,7 @@ public final class PqStreamOptions implements Serializable {
         settings.getOrDefault("spark.sql.parquet.columnarReaderBatchSize", "4096"));
     resolved.inherit(IGNORE_CORRUPT_FILES, settings.get("spark.sql.files.ignoreCorruptFiles"));
     resolved.inherit(IGNORE_MISSING_FILES, settings.get("spark.sql.files.ignoreMissingFiles"));
+    resolved.inherit(FILTER_PUSHDOWN, settings.getOrDefault(FILTER_PUSHDOWN, "true"));
     settings.forEach(
         (key, value) -> {
           if (startsWith(key, Option.SETTING_PREFIX)) {
@@ -110,6 +114,24 @@ public final class PqStreamOptions implements Serializable {
         flag(Option.VERIFY_CHECKSUMS.key()) ? verify : Checksums.IGNORE,
         /* filterRows= */ true,
         /* splitRowGroups= */ true);
+  }
+
+  public SidecarMode sidecar() {
+    if (required(Option.SIDECAR).equalsIgnoreCase("own")) {
+      return SidecarMode.OWN;
+    }
+    return flag(Option.SIDECAR.key()) ? SidecarMode.ANY : SidecarMode.NONE;
+  }
+
+  public FetchOptions fetch() {
+    String cacheDir = values.get(Option.CACHE_DIR.key());
+    return new FetchOptions(
+        cacheDir == null || cacheDir.isEmpty() ? null : cacheDir,
+        size(Option.CACHE_SIZE).orElseThrow());
+  }
+
+  public boolean filterPushdown() {
+    return flag(FILTER_PUSHDOWN);
   }
 
   public boolean ignoreCorruptFiles() {

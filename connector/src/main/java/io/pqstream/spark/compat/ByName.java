@@ -3,6 +3,7 @@ package io.pqstream.spark.compat;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Calls methods whose descriptors differ between versions, as those that take or return a {@code
@@ -14,10 +15,19 @@ final class ByName {
   /** Calls the public method of {@code target} that has this name and accepts these arguments. */
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
   static <T> T call(Object target, String name, Object... arguments) {
+    return (T) Objects.requireNonNull(invoke(target, name, arguments));
+  }
+
+  /** Like {@link #call}, for a method that returns nothing. */
+  static void run(Object target, String name, Object... arguments) {
+    invoke(target, name, arguments);
+  }
+
+  private static @Nullable Object invoke(Object target, String name, Object[] arguments) {
     for (Method method : target.getClass().getMethods()) {
       if (method.getName().equals(name) && accepts(method, arguments)) {
         try {
-          return (T) Objects.requireNonNull(method.invoke(target, arguments));
+          return method.invoke(target, arguments);
         } catch (InvocationTargetException e) {
           throw Unchecked.rethrow(Objects.requireNonNullElse(e.getCause(), e));
         } catch (IllegalAccessException e) {

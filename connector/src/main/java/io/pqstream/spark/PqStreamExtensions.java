@@ -1,0 +1,31 @@
+package io.pqstream.spark;
+
+import io.pqstream.spark.compat.Internal;
+import io.pqstream.spark.compat.ReplaceParquet;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
+import scala.runtime.AbstractFunction1;
+import scala.runtime.BoxedUnit;
+
+/**
+ * Makes pqstream read what {@code spark.read.parquet} and Parquet tables name, with no change to
+ * their code. Name this class in {@code spark.sql.extensions}, or call {@link #enable}. The setting
+ * {@code spark.pqstream.replaceParquet=false} turns it off. Writes stay with Spark.
+ */
+public final class PqStreamExtensions extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {
+  @Override
+  public BoxedUnit apply(SparkSessionExtensions extensions) {
+    Internal.PLAN_REWRITING.ifLinked(() -> ReplaceParquet.inject(extensions));
+    return BoxedUnit.UNIT;
+  }
+
+  /** Has the same effect on a session that has already started. Calling it again does nothing. */
+  public static void enable(SparkSession spark) {
+    SparkSession unused =
+        Internal.PLAN_REWRITING.require(
+            () -> {
+              ReplaceParquet.addTo(spark);
+              return spark;
+            });
+  }
+}

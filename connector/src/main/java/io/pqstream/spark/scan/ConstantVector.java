@@ -1,0 +1,108 @@
+package io.pqstream.spark.scan;
+
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarArray;
+import org.apache.spark.sql.vectorized.ColumnarMap;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/** One atomic value, as Spark holds it in a row, for any number of rows. */
+class ConstantVector extends ColumnVector {
+  private final @Nullable Object value;
+
+  ConstantVector(DataType type, @Nullable Object value) {
+    super(type);
+    this.value = value;
+  }
+
+  @Override
+  public boolean hasNull() {
+    return value == null;
+  }
+
+  /** A constant has no length, so this says only whether there are any. */
+  @Override
+  public int numNulls() {
+    return value == null ? 1 : 0;
+  }
+
+  @Override
+  public boolean isNullAt(int row) {
+    return value == null;
+  }
+
+  @Override
+  public boolean getBoolean(int row) {
+    return value instanceof Boolean flag && flag;
+  }
+
+  @Override
+  public byte getByte(int row) {
+    return value instanceof Byte number ? number : 0;
+  }
+
+  @Override
+  public short getShort(int row) {
+    return value instanceof Short number ? number : 0;
+  }
+
+  @Override
+  public int getInt(int row) {
+    return value instanceof Integer number ? number : 0;
+  }
+
+  @Override
+  public long getLong(int row) {
+    return value instanceof Long number ? number : 0;
+  }
+
+  @Override
+  public float getFloat(int row) {
+    return value instanceof Float number ? number : 0;
+  }
+
+  @Override
+  public double getDouble(int row) {
+    return value instanceof Double number ? number : 0;
+  }
+
+  @Override
+  public @Nullable Decimal getDecimal(int row, int precision, int scale) {
+    // Decimals are mutable, and expressions change the precision of those they are given.
+    return value instanceof Decimal number ? number.clone() : null;
+  }
+
+  @Override
+  public @Nullable UTF8String getUTF8String(int row) {
+    return (UTF8String) value;
+  }
+
+  @Override
+  public byte @Nullable [] getBinary(int row) {
+    return (byte[]) value;
+  }
+
+  @Override
+  public ColumnarArray getArray(int row) {
+    throw notAtomic();
+  }
+
+  @Override
+  public ColumnarMap getMap(int row) {
+    throw notAtomic();
+  }
+
+  @Override
+  public ColumnVector getChild(int ordinal) {
+    throw notAtomic();
+  }
+
+  @Override
+  public void close() {}
+
+  private UnsupportedOperationException notAtomic() {
+    return new UnsupportedOperationException("A partition column cannot be a " + type.sql());
+  }
+}
