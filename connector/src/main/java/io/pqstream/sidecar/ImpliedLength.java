@@ -1,0 +1,59 @@
+package io.pqstream.sidecar;
+
+import io.pqstream.format.Footer;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.RowGroup;
+
+/**
+ * How long a file must be if it holds the row groups that a foreign sidecar lists for it, and no
+ * others. Only its footer's size is unknown, and the sidecar's copy of the footer bounds that.
+ */
+final class ImpliedLength {
+  /** Room for what a file's footer may say that the sidecar's does not, such as pandas' keys. */
+  private static final long SLACK = 4096;
+
+  private static final long SLACK_PER_COLUMN = 1024;
+
+  /** parquet-java's default limit, for writers that give a filter's place and not its length. */
+  private static final long LONGEST_BLOOM_FILTER = (1 << 20) + 64;
+
+  private long knownBytes;
+  private long unsizedBloomFilters;
+  private long metadataBytes;
+  private boolean empty = true;
+
+  /** Adds a row group, which takes {@code encodedBytes} in the sidecar. */
+  void add(RowGroup group, int encodedBytes) {
+    empty = false;
+    metadataBytes += encodedBytes;
+    for (ColumnChunk chunk : group.getColumns()) {
+      knownBytes += (long) chunk.getColumn_index_length() + chunk.getOffset_index_length();
+      metadataBytes -= chunk.isSetFile_path() ? chunk.getFile_path().length() : 0;
+      ColumnMetaData pages = chunk.getMeta_data();
+      if (pages != null) {
+        knownBytes += pages.getTotal_compressed_size() + pages.getBloom_filter_length();
+        if (pages.isSetBloom_filter_offset() && !pages.isSetBloom_filter_length()) {
+          unsizedBloomFilters++;
+        }
+      }
+    }
+  }
+
+  boolean isEmpty() {
+    return empty;
+  }
+
+  /** Returns whether a file may have this length, given the rest of the sidecar's footer. */
+  boolean admits(long length, long headerBytes, int columns) {
+    long rest = length - knownBytes - Footer.MAGIC_BYTES - Footer.TRAILER_BYTES;
+    // Older Arrow writers repeat each chunk's metadata after its pages.
+    long most =
+        2 * metadataBytes
+            + headerBytes
+            + SLACK
+            + SLACK_PER_COLUMN * columns
+            + LONGEST_BLOOM_FILTER * unsizedBloomFilters;
+    return !empty && metadataBytes / 2 <= rest && rest <= most;
+  }
+}

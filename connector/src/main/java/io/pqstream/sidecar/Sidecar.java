@@ -1,0 +1,54 @@
+package io.pqstream.sidecar;
+
+import io.pqstream.format.Footer;
+import io.pqstream.io.FileSource;
+import io.pqstream.io.FileSources;
+import io.pqstream.io.FileVersion;
+import io.pqstream.prune.Predicate;
+import java.io.IOException;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One version of a folder's {@code _metadata}. It speaks only for listed files that it has reason
+ * to believe unchanged; all others are left to their own footers. Files are named by their path
+ * below the folder.
+ *
+ * <p>It holds no row group. Methods that need them take the open sidecar and read it again, and
+ * throw {@link io.pqstream.format.CorruptFileException} if it turns out to be damaged.
+ */
+public sealed interface Sidecar permits OwnSidecar, ForeignSidecar {
+  String FILE_NAME = "_metadata";
+
+  /** Reads everything but the row groups. */
+  static Sidecar read(FileSources sources, FileVersion version) throws IOException {
+    SidecarLayout layout;
+    try (FileSource file = sources.open(version)) {
+      layout = SidecarLayout.of(file);
+    }
+    String manifest = new Footer(layout.header(), version.length()).keyValue(Manifest.KEY);
+    return manifest == null
+        ? new ForeignSidecar(layout, version)
+        : new OwnSidecar(layout, Manifest.decode(manifest));
+  }
+
+  /** Returns whether pqstream wrote it, so that it knows the version of each file. */
+  default boolean isOwn() {
+    return this instanceof OwnSidecar;
+  }
+
+  /**
+   * Returns a footer without row groups for one file, or null if it does not speak for the file.
+   */
+  @Nullable Footer schemaOf(FileSource sidecar, String name, FileVersion listed) throws IOException;
+
+  /**
+   * Tests the row groups of the listed files that it speaks for.
+   *
+   * @param filtersFor translates the scan's filters for files with the given schema and writer
+   */
+  Map<FileVersion, Verdict> judge(
+      FileSource sidecar, Map<String, FileVersion> listing, Function<Footer, Predicate> filtersFor)
+      throws IOException;
+}
