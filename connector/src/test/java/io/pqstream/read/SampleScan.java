@@ -1,0 +1,188 @@
+package io.pqstream.read;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pqstream.format.ByteRange;
+import io.pqstream.format.Footer;
+import io.pqstream.io.FileSource;
+import io.pqstream.io.ReadAhead;
+import io.pqstream.memory.MemoryBudget;
+import io.pqstream.memory.Workspace;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntFunction;
+import org.apache.spark.sql.sources.Filter;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarArray;
+
+/** Scans a file in memory, records what that took, and checks that nothing stays held. */
+final class SampleScan {
+  final List<List<Object>> rows = new ArrayList<>();
+  final List<Long> rowIndexes = new ArrayList<>();
+  final List<ByteRange> announced = new ArrayList<>();
+  ReadCounters counters;
+  long peak;
+  long spilled;
+  long bytesRead;
+
+  private final byte[] file;
+  private final StructType schema;
+  private long budget = 32 << 20;
+  private ReadOptions options = ReadOptions.DEFAULT;
+  private List<Filter> filters = List.of();
+  private ByteRange split;
+  private long pieceBytes = Long.MAX_VALUE;
+  private int limit = Integer.MAX_VALUE;
+
+  SampleScan(byte[] file, String schema) {
+    this.file = file;
+    this.schema = StructType.fromDDL(schema);
+    this.split = new ByteRange(0, file.length);
+  }
+
+  SampleScan budget(long bytes) {
+    budget = bytes;
+    return this;
+  }
+
+  SampleScan options(ReadOptions chosen) {
+    options = chosen;
+    return this;
+  }
+
+  SampleScan where(Filter... chosen) {
+    filters = List.of(chosen);
+    return this;
+  }
+
+  SampleScan split(long start, long end, long piece) {
+    split = new ByteRange(start, end);
+    pieceBytes = piece;
+    return this;
+  }
+
+  SampleScan limit(int count) {
+    limit = count;
+    return this;
+  }
+
+  SampleScan run() throws IOException {
+    Source source = new Source();
+    Footer footer = Footer.read(source, file.length);
+    bytesRead = 0;
+    Projection projection =
+        Projection.of(footer.schema(), schema, FieldMatching.DEFAULT, TimeRules.AS_STORED);
+    try (Workspace workspace = Workspace.of(budget)) {
+      try (ReadContext context = new ReadContext(workspace, options);
+          FileScan scan =
+              FileScan.open(context, source, footer, projection, filters, split, pieceBytes)) {
+        counters = context.counters();
+        while (rows.size() < limit && scan.next()) {
+          collect(scan);
+        }
+      } finally {
+        assertThat(workspace.budget().used()).as("bytes still charged").isZero();
+        assertThat(workspace.openSpillFiles()).as("spill files still open").isZero();
+        peak = workspace.budget().peak();
+        spilled = workspace.bytesSpilled();
+      }
+    }
+    return this;
+  }
+
+  /** Checks that exactly the first {@code count} rows were read, in order. */
+  SampleScan hasRows(int count, IntFunction<List<Object>> expected) {
+    assertThat(rowIndexes).hasSize(count).isSorted().doesNotHaveDuplicates();
+    return agreesWith(expected);
+  }
+
+  /** Checks each row that was read against the one written at its index. */
+  SampleScan agreesWith(IntFunction<List<Object>> expected) {
+    for (int i = 0; i < rows.size(); i++) {
+      int index = Math.toIntExact(rowIndexes.get(i));
+      assertThat(rows.get(i).equals(expected.apply(index))).as("row %d is right", index).isTrue();
+    }
+    return this;
+  }
+
+  static List<Object> row(Object... values) {
+    return Arrays.asList(values);
+  }
+
+  private void collect(FileScan scan) {
+    assertThat(scan.rowCount()).isBetween(1, options.batchSize());
+    ColumnVector indexes = scan.rowIndexes();
+    for (int row = 0; row < scan.rowCount(); row++) {
+      List<Object> values = new ArrayList<>();
+      for (int column = 0; column < schema.size(); column++) {
+        values.add(value(scan.column(column), row));
+      }
+      rows.add(values);
+      rowIndexes.add(indexes.getLong(row));
+    }
+  }
+
+  private static Object value(ColumnVector vector, int row) {
+    if (vector.isNullAt(row)) {
+      return null;
+    }
+    List<Object> parts = new ArrayList<>();
+    if (vector.dataType() instanceof StructType struct) {
+      for (int field = 0; field < struct.size(); field++) {
+        parts.add(value(vector.getChild(field), row));
+      }
+      return parts;
+    }
+    if (vector.dataType() instanceof ArrayType type) {
+      ColumnarArray array = vector.getArray(row);
+      for (int i = 0; i < array.numElements(); i++) {
+        Object element = array.isNullAt(i) ? null : array.get(i, type.elementType());
+        parts.add(element == null || element instanceof Number ? element : element.toString());
+      }
+      return parts;
+    }
+    if (vector.dataType().equals(DataTypes.StringType)) {
+      return vector.getUTF8String(row).toString();
+    }
+    return vector.dataType().equals(DataTypes.LongType)
+        ? (Object) vector.getLong(row)
+        : (Object) vector.getInt(row);
+  }
+
+  private final class Source implements FileSource, ReadAhead {
+    @Override
+    public void readFully(long position, byte[] into, int offset, int length) {
+      System.arraycopy(file, (int) position, into, offset, length);
+      bytesRead += length;
+    }
+
+    @Override
+    public String name() {
+      return "sample.parquet";
+    }
+
+    @Override
+    public long length() {
+      return file.length;
+    }
+
+    @Override
+    public ReadAhead readAhead(List<List<ByteRange>> lanes, long bytes, MemoryBudget from) {
+      lanes.forEach(announced::addAll);
+      return this;
+    }
+
+    @Override
+    public Source lane(int index) {
+      return this;
+    }
+
+    @Override
+    public void close() {}
+  }
+}
