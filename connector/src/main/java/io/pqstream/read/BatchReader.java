@@ -17,7 +17,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -34,7 +33,7 @@ final class BatchReader implements Closeable {
   private final Account account;
   private final List<Field.Primitive> fields;
   private final List<LeafReader> leaves = new ArrayList<>();
-  private final Map<Field, LeafReader> leafOfField = new IdentityHashMap<>();
+  private final IdentityHashMap<Field, LeafReader> leafOfField = new IdentityHashMap<>();
   private final Set<Field> filtered = Collections.newSetFromMap(new IdentityHashMap<>());
   private final List<Assembler> columns;
   private final LeafGroup filterLeaves;
