@@ -20,6 +20,7 @@ public enum Option {
   COMPRESSION_LEVEL("compressionLevel", null, Values.INTEGER),
   PAGE_SIZE("pageSize", null, Values.SIZE),
   ROW_GROUP_SIZE("rowGroupSize", null, Values.SIZE),
+  ROW_GROUP_DATA_SIZE("rowGroupDataSize", null, Values.SIZE),
   WRITE_SIDECAR("writeSidecar", "false", Values.BOOLEAN);
 
   /** What comes before an option's key in its session setting. */

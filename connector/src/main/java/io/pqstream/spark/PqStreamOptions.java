@@ -178,6 +178,11 @@ public final class PqStreamOptions implements Serializable {
     return size(Option.ROW_GROUP_SIZE);
   }
 
+  /** Returns the size of values, before encoding and compression, that also ends a row group. */
+  public OptionalLong rowGroupDataSize() {
+    return size(Option.ROW_GROUP_DATA_SIZE);
+  }
+
   public boolean writeSidecar() {
     return flag(Option.WRITE_SIDECAR.key());
   }

@@ -45,6 +45,11 @@ public enum Internal {
   PARQUET_READER(
       "sql.execution.datasources.parquet.ParquetFileFormat#buildReaderWithPartitionValues/7",
       "sql.execution.datasources.PartitionedFile#<init>/8"),
+  /** Spark's write settings and Parquet schema. Without: writes are refused. */
+  PARQUET_WRITER(
+      "sql.execution.datasources.parquet.ParquetUtils#prepareWrite/4",
+      "sql.execution.datasources.parquet.ParquetWriteSupport#init/1",
+      "sql.catalyst.util.RebaseDateTime#rebaseGregorianToJulianMicros/2"),
   /** SQL paths, catalog tables and streams. Without: they are refused. */
   FILE_FORMAT(
       "sql.execution.datasources.parquet.ParquetFileFormat#buildReaderWithPartitionValues/7",
