@@ -53,10 +53,12 @@ public enum Option {
 
   /** Refuses a value, given under {@code name}, that the option does not accept. */
   void check(String name, String value) {
-    if (!values.accepts(value.toLowerCase(Locale.ROOT))) {
-      throw new IllegalArgumentException(
-          "pqstream does not accept '" + value + "' for " + name + ". Use " + values.inWords + ".");
-    }
+    values.check(name, value);
+  }
+
+  /** Does the same for one of Spark's own flags. */
+  static void checkBoolean(String name, String value) {
+    Values.BOOLEAN.check(name, value);
   }
 
   private enum Values {
@@ -75,7 +77,14 @@ public enum Option {
       this.inWords = inWords;
     }
 
-    boolean accepts(String value) {
+    void check(String name, String value) {
+      if (!accepts(value.toLowerCase(Locale.ROOT))) {
+        throw new IllegalArgumentException(
+            "pqstream does not accept '" + value + "' for " + name + ". Use " + inWords + ".");
+      }
+    }
+
+    private boolean accepts(String value) {
       try {
         return switch (this) {
           case TEXT -> true;

@@ -67,8 +67,10 @@ public final class PqStreamOptions implements Serializable {
         });
     options.forEach(
         (key, value) -> {
-          if (key.equalsIgnoreCase(IGNORE_CORRUPT_FILES)
-              || key.equalsIgnoreCase(IGNORE_MISSING_FILES)) {
+          if (value != null
+              && (key.equalsIgnoreCase(IGNORE_CORRUPT_FILES)
+                  || key.equalsIgnoreCase(IGNORE_MISSING_FILES))) {
+            Option.checkBoolean(key, value.strip());
             resolved.inherit(key, value);
           }
           resolved.set(key, key, value);

@@ -5,6 +5,7 @@ import io.pqstream.format.UnsupportedFileException;
 import io.pqstream.io.FileSources;
 import io.pqstream.memory.Closeables;
 import io.pqstream.memory.Workspace;
+import io.pqstream.read.ReadContext;
 import io.pqstream.read.SchemaMismatchException;
 import io.pqstream.spark.PqStreamOptions.Fallback;
 import io.pqstream.spark.TaskWorkspace;
@@ -38,6 +39,7 @@ public final class TaskReader implements Closeable {
   private final @Nullable TaskContext task = TaskContext.get();
   private final AtomicBoolean betweenSplits = new AtomicBoolean();
   private final Workspace workspace;
+  private final ReadContext context;
   private final FileSources sources;
   private final int[] filePositions;
   private final ColumnVector[] vectors;
@@ -56,8 +58,9 @@ public final class TaskReader implements Closeable {
     this.vectors = new ColumnVector[spec.layout().width()];
     this.batch = new ColumnarBatch(vectors);
     this.sources = new FileSources(spec.hadoop(), spec.options().fetch());
-    long useful = 32 << 20;
+    long useful = ReadContext.usefulBudget(spec.layout().fileSchema());
     this.workspace = TaskWorkspace.reserve(spec.options(), useful, betweenSplits::get);
+    this.context = new ReadContext(workspace, spec.options().readOptions());
     if (task != null) {
       task.addTaskCompletionListener((TaskCompletionListener) ended -> closeUnchecked());
     }
@@ -131,7 +134,7 @@ public final class TaskReader implements Closeable {
       return fallBack(current, "the option fallback is always");
     }
     try {
-      throw new UnsupportedFileException("the streaming reader is not connected");
+      return StreamedBatches.open(spec, context, sources, current);
     } catch (UnsupportedFileException e) {
       return fallBack(current, String.valueOf(e.getMessage()));
     }
@@ -202,10 +205,10 @@ public final class TaskReader implements Closeable {
   /** Returns a metric over all splits so far. It may be asked after closing. */
   public long measure(ScanMetric metric) {
     return switch (metric) {
-      case PAGES_STREAMED -> 0;
-      case PAGES_SKIPPED -> 0;
-      case ROW_GROUPS_PRUNED -> 0;
-      case ROWS_FILTERED -> 0;
+      case PAGES_STREAMED -> context.counters().pagesStreamed();
+      case PAGES_SKIPPED -> context.counters().pagesSkipped();
+      case ROW_GROUPS_PRUNED -> context.counters().rowGroupsPruned();
+      case ROWS_FILTERED -> context.counters().rowsFiltered();
       case PEAK_READER_MEMORY -> workspace.budget().peak();
       case UNRESERVED_MEMORY -> workspace.budget().peakUnreserved();
       case BYTES_SPILLED -> workspace.bytesSpilled();
@@ -222,7 +225,7 @@ public final class TaskReader implements Closeable {
   public synchronized void close() throws IOException {
     if (!closed) {
       closed = true;
-      Closeables.closeAll(Arrays.asList(batches, workspace));
+      Closeables.closeAll(Arrays.asList(batches, context, workspace));
       batches = null;
     }
   }

@@ -1,0 +1,128 @@
+package io.pqstream.spark;
+
+import static io.pqstream.spark.Queries.assertSame;
+import static io.pqstream.spark.Queries.metric;
+import static io.pqstream.testing.SharedSpark.session;
+import static io.pqstream.testing.SharedSpark.withSettings;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.pqstream.spark.scan.ScanMetric;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.crypto.DecryptionPropertiesFactory;
+import org.apache.parquet.crypto.EncryptionPropertiesFactory;
+import org.apache.parquet.crypto.FileDecryptionProperties;
+import org.apache.parquet.crypto.FileEncryptionProperties;
+import org.apache.parquet.hadoop.api.WriteSupport;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Files that only Spark's reader can read go to it, one by one, and are counted. */
+@Tag("everySpark")
+class FallbackTest {
+  private static final String KEYS = "parquet.crypto.factory.class";
+  private static final String PLAIN_FOOTER = "test.plainFooter";
+
+  private static Dataset<Row> rows() {
+    return session().range(0, 50, 1, 1).selectExpr("id", "struct(id, string(id) s) nested");
+  }
+
+  /** Asserts that of the files under {@code folder}, which has partitions, one falls back. */
+  private static void assertOneFallsBack(
+      Path folder, Map<String, String> options, String reason, String... columns) {
+    String path = folder.toString();
+    Dataset<Row> expected = session().read().options(options).parquet(path).selectExpr(columns);
+    for (Route route : Route.values()) {
+      var reader = route.reader().options(options);
+      assertThatThrownBy(() -> reader.load(path).selectExpr(columns).collectAsList())
+          .hasStackTraceContaining(reason)
+          .hasStackTraceContaining("fallback=auto");
+      Dataset<Row> actual = reader.option("fallback", "auto").load(path).selectExpr(columns);
+      assertSame(actual, expected);
+      if (route == Route.V2) {
+        assertThat(metric(actual, ScanMetric.FILES_FELL_BACK)).isEqualTo(1);
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void encryptedFile(boolean plainFooter, @TempDir Path folder) {
+    rows()
+        .write()
+        .option(KEYS, FixedKey.class.getName())
+        .option(PLAIN_FOOTER, plainFooter)
+        .parquet(folder.resolve("p=1").toString());
+    rows().write().parquet(folder.resolve("p=2").toString());
+    assertOneFallsBack(
+        folder, Map.of(KEYS, FixedKey.class.getName()), "encrypted", "*", "_metadata");
+  }
+
+  @Test
+  void lzoFile(@TempDir Path folder) {
+    rows().write().parquet(folder.resolve("p=1").toString());
+    rows().write().option("compression", "lzo").parquet(folder.resolve("p=2").toString());
+    assertOneFallsBack(folder, Map.of(), "LZO", "p", "nested.s");
+  }
+
+  @Test
+  void shreddedVariant(@TempDir Path folder) {
+    assumeTrue(session().version().compareTo("4.1") > 0, "Spark shreds variants from 4.1 on");
+    Dataset<Row> variants = rows().selectExpr("parse_json(to_json(nested)) v");
+    variants.write().parquet(folder.resolve("p=1").toString());
+    withSettings(
+        Map.of("spark.sql.variant.writeShredding.enabled", "false"),
+        () -> variants.write().parquet(folder.resolve("p=2").toString()));
+    assertOneFallsBack(folder, Map.of(), "shredded", "to_json(v)", "v:id::int", "p");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void alwaysUsesSparksReaderEvenWithVectorizationOff(Route route, @TempDir Path folder) {
+    String path = folder.resolve("rows").toString();
+    rows().write().parquet(path);
+    withSettings(
+        Map.of("spark.sql.parquet.enableVectorizedReader", "false"),
+        () -> {
+          Dataset<Row> actual = route.reader().option("fallback", "always").load(path);
+          assertSame(actual, session().read().parquet(path));
+          assertThat(metric(actual, ScanMetric.FILES_FELL_BACK))
+              .isEqualTo(route == Route.V2 ? 1 : 0);
+        });
+  }
+
+  /** Encrypts everything with one key. */
+  public static final class FixedKey
+      implements EncryptionPropertiesFactory, DecryptionPropertiesFactory {
+    private static byte[] key() {
+      return "sixteen byte key".getBytes(StandardCharsets.US_ASCII);
+    }
+
+    @Override
+    public FileEncryptionProperties getFileEncryptionProperties(
+        Configuration conf, org.apache.hadoop.fs.Path file, WriteSupport.WriteContext context) {
+      var builder = FileEncryptionProperties.builder(key());
+      return (conf.getBoolean(PLAIN_FOOTER, false) ? builder.withPlaintextFooter() : builder)
+          .build();
+    }
+
+    @Override
+    public FileDecryptionProperties getFileDecryptionProperties(
+        Configuration conf, org.apache.hadoop.fs.Path file) {
+      return FileDecryptionProperties.builder()
+          .withFooterKey(key())
+          .withPlaintextFilesAllowed()
+          .build();
+    }
+  }
+}
