@@ -1,0 +1,145 @@
+package io.pqstream.spark.write;
+
+import io.pqstream.spark.PqStreamOptions;
+import io.pqstream.write.Field;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives each leaf its codec and level. What is set for a field holds for all below it, until a
+ * deeper field has its own. On one field, an option comes before metadata.
+ */
+final class ColumnCompression {
+  private static final String CODEC_METADATA = "pqstream.compression";
+  private static final String LEVEL_METADATA = "pqstream.compressionLevel";
+  private static final String CODEC_OPTION = "compression.";
+  private static final String LEVEL_OPTION = "compressionLevel.";
+  private static final int MOST_COLUMNS_LISTED = 20;
+
+  private final Map<String, String> codecs;
+  private final Map<String, Integer> levels;
+  private final Set<String> known = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+  private final List<Compression> leaves = new ArrayList<>();
+
+  private ColumnCompression(PqStreamOptions options) {
+    codecs = options.columnCompression();
+    levels = options.columnCompressionLevels();
+  }
+
+  /**
+   * Returns the compression of every leaf, in the file's order.
+   *
+   * @param given the keys of the write's own options. These must name columns that it has, while a
+   *     session's settings serve many tables
+   */
+  static List<Compression> resolve(
+      Field root, Compression usual, PqStreamOptions options, Set<String> given) {
+    ColumnCompression columns = new ColumnCompression(options);
+    columns.visitChildren(root, List.of(), usual);
+    for (String key : given) {
+      columns.requireKnownColumn(key, CODEC_OPTION, root);
+      columns.requireKnownColumn(key, LEVEL_OPTION, root);
+    }
+    return columns.leaves;
+  }
+
+  /** Visits the fields below one that users reach by {@code path}. */
+  private void visitChildren(Field parent, List<String> path, Compression inherited) {
+    for (Field field : parent.children()) {
+      List<String> fieldPath = new ArrayList<>(path);
+      fieldPath.add(field.name());
+      Compression compression = apply(field, fieldPath, inherited);
+      if (field.children().isEmpty()) {
+        leaves.addAll(Collections.nCopies(field.leaves().size(), compression));
+      } else {
+        // As in SQL, a field of the structs in a list is list.field.
+        boolean structsOfList =
+            parent.type() instanceof ArrayType && field.type() instanceof StructType;
+        visitChildren(field, structsOfList ? path : fieldPath, compression);
+      }
+    }
+  }
+
+  private Compression apply(Field field, List<String> path, Compression inherited) {
+    String name = String.join(".", path);
+    List<String> spellings = List.of(quoted(path), name, field.node().toString());
+    known.addAll(spellings);
+    Compression compression = inherited;
+    String codecOption = find(codecs, spellings);
+    String codecMetadata = metadata(field, CODEC_METADATA);
+    String levelMetadata = metadata(field, LEVEL_METADATA);
+    if (codecMetadata != null) {
+      String source = CODEC_METADATA + " in the metadata of " + name;
+      compression = compression.withCodec(Compression.parse(codecMetadata, source));
+    }
+    if (levelMetadata != null) {
+      String source = LEVEL_METADATA + " in the metadata of " + name;
+      compression = compression.withLevel(parseLevel(levelMetadata, source), source);
+    }
+    if (codecOption != null) {
+      compression = compression.withCodec(Compression.parse(codecOption, CODEC_OPTION + name));
+    }
+    Integer levelOption = find(levels, spellings);
+    return levelOption == null
+        ? compression
+        : compression.withLevel(levelOption, LEVEL_OPTION + name);
+  }
+
+  private void requireKnownColumn(String key, String prefix, Field root) {
+    if (key.toLowerCase(Locale.ROOT).startsWith(prefix.toLowerCase(Locale.ROOT))
+        && !known.contains(key.substring(prefix.length()))) {
+      List<String> names = root.children().stream().map(Field::name).toList();
+      throw new IllegalArgumentException(
+          "The option "
+              + key
+              + " names no column of the files, which have "
+              + String.join(", ", names.subList(0, Math.min(names.size(), MOST_COLUMNS_LISTED)))
+              + (names.size() > MOST_COLUMNS_LISTED ? " and more" : "")
+              + ". Partition columns are not stored in them.");
+    }
+  }
+
+  private static String quoted(List<String> path) {
+    return path.stream()
+        .map(name -> name.contains(".") ? "`" + name + "`" : name)
+        .collect(Collectors.joining("."));
+  }
+
+  private static <T> @Nullable T find(Map<String, T> byColumn, List<String> spellings) {
+    return spellings.stream()
+        .filter(byColumn::containsKey)
+        .findFirst()
+        .map(byColumn::get)
+        .orElse(null);
+  }
+
+  /** Returns a value as text. Metadata can be read only by type, and a level may have two. */
+  private static @Nullable String metadata(Field field, String key) {
+    if (!field.metadata().contains(key)) {
+      return null;
+    }
+    try {
+      return field.metadata().getString(key);
+    } catch (ClassCastException notText) {
+      return Long.toString(field.metadata().getLong(key));
+    }
+  }
+
+  private static int parseLevel(String level, String source) {
+    try {
+      return Integer.parseInt(level.strip());
+    } catch (NumberFormatException e) {
+      throw new IllegalArgumentException(
+          "pqstream does not accept '" + level + "' for " + source + ". Use a whole number.", e);
+    }
+  }
+}

@@ -1,0 +1,184 @@
+package io.pqstream.spark.write;
+
+import io.pqstream.spark.PqStreamOptions;
+import io.pqstream.write.ColumnOptions;
+import io.pqstream.write.WriteOptions;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.format.CompressionCodec;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code parquet.*} keys of a job, with the meanings that parquet-java gives them. */
+final class ParquetSettings {
+  static final String CODEC = "parquet.compression";
+  static final String ZSTD_LEVEL = "parquet.compression.codec.zstd.level";
+  static final String PAGE_SIZE = "parquet.page.size";
+  static final String ROW_GROUP_SIZE = "parquet.block.size";
+
+  private static final String PREFIX = "parquet.";
+  private static final String CRYPTO_FACTORY = "parquet.crypto.factory.class";
+  private static final String STANDARD_CRYPTO_FACTORY =
+      "org.apache.parquet.crypto.keytools.PropertiesDrivenCryptoFactory";
+  private static final List<String> ENCRYPTION_KEYS =
+      List.of(
+          "parquet.encryption.footer.key",
+          "parquet.encryption.column.keys",
+          "parquet.encryption.uniform.key");
+
+  /** The largest page or dictionary that leaves room for one more row in an array. */
+  private static final int LARGEST_PAGE = 1 << 30;
+
+  /** Bounds beyond this would make a footer of statistics. parquet-java drops them instead. */
+  private static final int LONGEST_BOUND = 2048;
+
+  /** Spark hands over some options in lower case, column names included. */
+  private final Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  ParquetSettings(Configuration job) {
+    job.getPropsWithPrefix(PREFIX).forEach((key, value) -> values.put(PREFIX + key, value.strip()));
+  }
+
+  /** Copies a write's {@code parquet.*} options into its job, as Spark does except for streams. */
+  static void copyOptions(Map<String, String> options, Configuration job) {
+    options.forEach(
+        (key, value) -> {
+          String lowerCase = key.toLowerCase(Locale.ROOT);
+          if (lowerCase.startsWith(PREFIX) && value != null) {
+            job.set(key.contains("#") ? key : lowerCase, value);
+          }
+        });
+  }
+
+  /**
+   * Tells whether files are to be encrypted.
+   *
+   * @throws IllegalArgumentException if keys are named and nothing is set up to use them
+   */
+  boolean encrypts() {
+    String factory = values.getOrDefault(CRYPTO_FACTORY, "");
+    boolean keys =
+        ENCRYPTION_KEYS.stream().anyMatch(key -> !values.getOrDefault(key, "").isEmpty());
+    if (keys && factory.isEmpty()) {
+      throw new IllegalArgumentException(
+          "Encryption keys are given, but the files would not be encrypted. Set "
+              + CRYPTO_FACTORY
+              + ", usually to "
+              + STANDARD_CRYPTO_FACTORY
+              + ".");
+    }
+    // Clusters set the standard factory to read encrypted files. Without keys it writes plain ones.
+    return keys || !(factory.isEmpty() || factory.equals(STANDARD_CRYPTO_FACTORY));
+  }
+
+  /** Returns a codec with the level that pqstream's option, or else Parquet's key, gives it. */
+  Compression compression(CompressionCodec codec, PqStreamOptions ours) {
+    Compression usual = Compression.of(codec);
+    if (ours.compressionLevel().isPresent()) {
+      return usual.withLevel(ours.compressionLevel().getAsInt(), "compressionLevel");
+    }
+    return codec == CompressionCodec.ZSTD
+        ? usual.withLevel(
+            parse(ZSTD_LEVEL, usual.level(), "a whole number", Integer::valueOf), ZSTD_LEVEL)
+        : usual;
+  }
+
+  /** Returns the options of a file. pqstream's own come before Parquet's keys. */
+  WriteOptions fileOptions(PqStreamOptions ours) {
+    WriteOptions usual = WriteOptions.DEFAULT;
+    long pageSize = ours.pageSize().orElseGet(() -> positive(PAGE_SIZE, usual.pageSize()));
+    return new WriteOptions(
+        (int) Math.min(pageSize, LARGEST_PAGE),
+        positive("parquet.page.row.count.limit", usual.pageRows(), LARGEST_PAGE),
+        ours.rowGroupSize().orElseGet(() -> positive(ROW_GROUP_SIZE, usual.rowGroupSize())),
+        usual.rowGroupDataSize(),
+        positive("parquet.block.row.count.limit", usual.rowGroupRows()),
+        positive("parquet.dictionary.page.size", usual.dictionarySize(), LARGEST_PAGE),
+        parse("parquet.writer.version", false, "v1 or v2", ParquetSettings::isVersion2),
+        flag("parquet.page.write-checksum.enabled", usual.checksums()),
+        positive("parquet.statistics.truncate.length", usual.statisticsLength(), LONGEST_BOUND),
+        positive("parquet.columnindex.truncate.length", usual.indexLength(), LONGEST_BOUND));
+  }
+
+  /** Returns the options of the leaf that has this dotted path in the file. */
+  ColumnOptions columnOptions(String path, Compression compression) {
+    return new ColumnOptions(
+        compression.codec(),
+        compression.level(),
+        flag(forColumn("parquet.enable.dictionary", path), true),
+        flag(forColumn("parquet.column.statistics.enabled", path), true),
+        flag(forColumn("parquet.size.statistics.enabled", path), true),
+        bloomFilter(path));
+  }
+
+  private ColumnOptions.@Nullable BloomFilter bloomFilter(String path) {
+    long distinctValues = positive("parquet.bloom.filter.expected.ndv#" + path, 0);
+    String enabled = "parquet.bloom.filter.enabled";
+    // A number of distinct values asks for a filter by itself.
+    if (!flag(enabled + "#" + path, distinctValues > 0 || flag(enabled, false))) {
+      return null;
+    }
+    String rate = forColumn("parquet.bloom.filter.fpp", path);
+    return new ColumnOptions.BloomFilter(
+        distinctValues,
+        parse(rate, 0.01, "a number between 0 and 1", ParquetSettings::probability),
+        positive("parquet.bloom.filter.max.bytes", 1 << 20, Integer.MAX_VALUE));
+  }
+
+  private String forColumn(String key, String path) {
+    return values.containsKey(key + "#" + path) ? key + "#" + path : key;
+  }
+
+  private boolean flag(String key, boolean otherwise) {
+    return parse(key, otherwise, "true or false", ParquetSettings::isTrue);
+  }
+
+  private int positive(String key, int otherwise, int most) {
+    return (int) Math.min(positive(key, otherwise), most);
+  }
+
+  private long positive(String key, long otherwise) {
+    return parse(key, otherwise, "a whole number above zero", ParquetSettings::aboveZero);
+  }
+
+  private <T> T parse(String key, T otherwise, String accepted, Function<String, T> parser) {
+    String value = values.get(key);
+    try {
+      return value == null ? otherwise : parser.apply(value.toLowerCase(Locale.ROOT));
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "pqstream does not accept '" + value + "' for " + key + ". Use " + accepted + ".", e);
+    }
+  }
+
+  private static boolean isVersion2(String text) {
+    require(List.of("v1", "parquet_1_0", "v2", "parquet_2_0").contains(text));
+    return text.contains("2");
+  }
+
+  private static boolean isTrue(String text) {
+    require(text.equals("true") || text.equals("false"));
+    return text.equals("true");
+  }
+
+  private static long aboveZero(String text) {
+    long value = Long.parseLong(text);
+    require(value > 0);
+    return value;
+  }
+
+  private static double probability(String text) {
+    double value = Double.parseDouble(text);
+    require(value > 0 && value < 1);
+    return value;
+  }
+
+  private static void require(boolean acceptable) {
+    if (!acceptable) {
+      throw new IllegalArgumentException("Out of range");
+    }
+  }
+}

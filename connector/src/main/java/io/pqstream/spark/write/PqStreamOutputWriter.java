@@ -1,0 +1,116 @@
+package io.pqstream.spark.write;
+
+import io.pqstream.memory.Closeables;
+import io.pqstream.spark.compat.Unchecked;
+import io.pqstream.write.ParquetFileWriter;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Arrays;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.StreamCapabilities;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.datasources.OutputWriter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One file of a Spark write. It ends either complete or deleted, whatever the committer does: some
+ * have tasks write straight to the destination.
+ */
+final class PqStreamOutputWriter extends OutputWriter {
+  private final String path;
+  private final TaskFiles owner;
+  private final FileSystem fileSystem;
+  private final FSDataOutputStream stream;
+  private @Nullable ParquetFileWriter writer;
+
+  PqStreamOutputWriter(String path, Configuration configuration, TaskFiles owner)
+      throws IOException {
+    this.path = path;
+    this.owner = owner;
+    this.fileSystem = new Path(path).getFileSystem(configuration);
+    this.stream = fileSystem.create(new Path(path), /* overwrite= */ false);
+    try {
+      this.writer = owner.newFileWriter(stream);
+    } catch (RuntimeException e) {
+      throw failed(e);
+    }
+  }
+
+  @Override
+  public String path() {
+    return path;
+  }
+
+  @Override
+  public void write(InternalRow row) {
+    if (writer == null) {
+      throw new IllegalStateException(path + " is closed");
+    }
+    try {
+      writer.write(row);
+    } catch (IOException | RuntimeException e) {
+      throw failed(e);
+    }
+  }
+
+  /** Completes the file. It does nothing after a failure, which Spark has been told of already. */
+  @Override
+  public void close() {
+    if (writer == null) {
+      return;
+    }
+    try {
+      writer.finish();
+      writer.close();
+      stream.close();
+    } catch (IOException | RuntimeException e) {
+      throw failed(e);
+    }
+    writer = null;
+    owner.closed(this);
+  }
+
+  /** Frees what is buffered and deletes the file. */
+  void discard() throws IOException {
+    ParquetFileWriter unfinished = writer;
+    writer = null;
+    // A killed task's thread is interrupted, which would stop the calls that clean up.
+    boolean interrupted = Thread.interrupted();
+    try {
+      Closeables.closeAll(
+          Arrays.<@Nullable Closeable>asList(
+              unfinished,
+              this::abortStream,
+              () -> fileSystem.delete(new Path(path), /* recursive= */ false),
+              () -> owner.closed(this)));
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** Closing a stream to an object store would publish what it has taken so far. */
+  private void abortStream() throws IOException {
+    if (stream.hasCapability(StreamCapabilities.ABORTABLE_STREAM)) {
+      stream.abort();
+    } else {
+      stream.close();
+    }
+  }
+
+  private RuntimeException failed(Exception cause) {
+    try {
+      discard();
+    } catch (IOException | RuntimeException e) {
+      // A stream may throw the failure that it kept again.
+      if (!e.equals(cause)) {
+        cause.addSuppressed(e);
+      }
+    }
+    return Unchecked.rethrow(cause);
+  }
+}

@@ -1,0 +1,130 @@
+package io.pqstream.write;
+
+import io.pqstream.format.SchemaNode;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.PageEncodingStats;
+import org.apache.parquet.format.SizeStatistics;
+import org.apache.parquet.format.Statistics;
+import org.apache.parquet.format.Type;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the footer's entry for a column chunk from the summaries of its pages. */
+final class ChunkMetadataBuilder {
+  private final SchemaNode leaf;
+  private final ColumnOptions options;
+  private final List<PageSummary> pages;
+
+  /** Takes the pages in the file's order, the dictionary page included. */
+  ChunkMetadataBuilder(SchemaNode leaf, ColumnOptions options, List<PageSummary> pages) {
+    this.leaf = leaf;
+    this.options = options;
+    this.pages = pages;
+  }
+
+  ColumnMetaData build(long chunkOffset, long dataOffset, int boundLength) {
+    Set<Encoding> encodings = EnumSet.of(Encoding.RLE);
+    pages.forEach(page -> encodings.add(page.encoding));
+    ColumnMetaData metadata =
+        new ColumnMetaData(
+            leaf.type(),
+            List.copyOf(encodings),
+            leaf.path(),
+            options.codec(),
+            sum(page -> page.entries),
+            sum(page -> page.uncompressedSize),
+            sum(page -> page.storedSize),
+            dataOffset);
+    metadata.setEncoding_stats(encodingStats());
+    if (dataOffset > chunkOffset) {
+      metadata.setDictionary_page_offset(chunkOffset);
+    }
+    if (options.statistics()) {
+      metadata.setStatistics(statistics(boundLength));
+    }
+    if (options.sizeStatistics()) {
+      metadata.setSize_statistics(sizeStatistics());
+    }
+    return metadata;
+  }
+
+  private List<PageEncodingStats> encodingStats() {
+    List<PageEncodingStats> counts = new ArrayList<>();
+    for (PageSummary page : pages) {
+      counts.stream()
+          .filter(seen -> seen.getPage_type() == page.type && seen.getEncoding() == page.encoding)
+          .findAny()
+          .ifPresentOrElse(
+              seen -> seen.setCount(seen.getCount() + 1),
+              () -> counts.add(new PageEncodingStats(page.type, page.encoding, 1)));
+    }
+    return counts;
+  }
+
+  private Statistics statistics(int boundLength) {
+    ValueOrder order = ValueOrder.of(leaf);
+    Statistics statistics = new Statistics().setNull_count(sum(page -> page.nulls));
+    if (order == ValueOrder.FLOATING_POINT) {
+      statistics.setNan_count(sum(page -> page.nans));
+    }
+    ValueRange range = range(order, boundLength);
+    if (range != null) {
+      statistics.setMin_value(range.min().bytes()).setIs_min_value_exact(range.min().isExact());
+      statistics.setMax_value(range.max().bytes()).setIs_max_value_exact(range.max().isExact());
+      if (order == ValueOrder.INTEGER || order == ValueOrder.FLOATING_POINT) {
+        // Old readers know only these two fields, which are right for signed numbers alone.
+        statistics.setMin(range.min().bytes()).setMax(range.max().bytes());
+      }
+    }
+    return statistics;
+  }
+
+  private @Nullable ValueRange range(ValueOrder order, int boundLength) {
+    ValueRange all = null;
+    for (PageSummary page : pages) {
+      if (page.range != null) {
+        all = all == null ? page.range : all.union(page.range, order);
+      } else if (page.hasValues()) {
+        return null;
+      }
+    }
+    return all == null ? null : all.truncate(order, boundLength);
+  }
+
+  private SizeStatistics sizeStatistics() {
+    SizeStatistics sizes = new SizeStatistics();
+    if (leaf.type() == Type.BYTE_ARRAY) {
+      sizes.setUnencoded_byte_array_data_bytes(sum(page -> page.valueBytes));
+    }
+    sizes.setRepetition_level_histogram(
+        total(leaf.repetitionLevel(), page -> page.repetitionHistogram));
+    sizes.setDefinition_level_histogram(
+        total(leaf.definitionLevel(), page -> page.definitionHistogram));
+    return sizes;
+  }
+
+  private @Nullable List<Long> total(int maxLevel, Function<PageSummary, int[]> histogram) {
+    if (maxLevel == 0) {
+      return null;
+    }
+    long[] total = new long[maxLevel + 1];
+    for (PageSummary page : pages) {
+      int[] counts = histogram.apply(page);
+      for (int level = 0; level < counts.length; level++) {
+        total[level] += counts[level];
+      }
+    }
+    return Arrays.stream(total).boxed().toList();
+  }
+
+  private long sum(ToLongFunction<PageSummary> property) {
+    return pages.stream().mapToLong(property).sum();
+  }
+}

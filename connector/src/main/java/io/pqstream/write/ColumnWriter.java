@@ -1,0 +1,261 @@
+package io.pqstream.write;
+
+import io.pqstream.encoding.DictionaryEncoder;
+import io.pqstream.encoding.PlainValues;
+import io.pqstream.format.SchemaNode;
+import io.pqstream.memory.ChunkedBuffer;
+import io.pqstream.memory.Closeables;
+import io.pqstream.memory.SpillArea;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.PageType;
+import org.apache.parquet.format.Type;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds the column chunks of one leaf. Its methods are called only between rows, so every page
+ * holds whole rows.
+ *
+ * <p>A chunk starts with a dictionary. It gives it up for good when its first values do not repeat
+ * enough, when the dictionary is full, or when the task needs the memory.
+ */
+final class ColumnWriter implements Closeable {
+  /** The length prefixes and run headers that {@link OpenPage#size} leaves out. */
+  private static final int PAGE_FRAMING = 32;
+
+  /** The summaries of a chunk's pages are held together while its indexes are made. */
+  private static final int MOST_PAGES = Short.MAX_VALUE;
+
+  /** A lost dictionary costs more in file size than a short page of as many bytes. */
+  private static final int DICTIONARY_RELUCTANCE = 4;
+
+  private final SchemaNode leaf;
+  private final WriteOptions file;
+  private final ColumnOptions options;
+  private final WriteContext context;
+  private final ValueOrder order;
+  private final int pageLimit;
+  private final OpenPage page;
+  private final DictionaryEncoder dictionary;
+  private final ChunkedBuffer dictionaryPage;
+  private final ChunkedBuffer dataPages;
+  private final @Nullable BloomFilterWriter bloomFilter;
+  private boolean dictionaryOpen;
+  private int pageCount;
+
+  /** What the chunk takes in the file apart from its open page, as far as is known. */
+  private long finishedSize;
+
+  private long finishedDataSize;
+
+  ColumnWriter(
+      SchemaNode leaf,
+      WriteOptions file,
+      ColumnOptions options,
+      WriteContext context,
+      SpillArea spill) {
+    this.leaf = leaf;
+    this.file = file;
+    this.options = options;
+    this.context = context;
+    this.order = ValueOrder.of(leaf);
+    this.pageLimit = Math.max(1, context.fitPage(file.pageSize()) - PAGE_FRAMING);
+    this.page = new OpenPage(leaf, context.openArrays());
+    this.dictionary =
+        new DictionaryEncoder(
+            leaf.fixedWidth(), context.fitDictionary(file.dictionarySize()), context.openArrays());
+    this.dictionaryPage = context.newBuffer(spill);
+    this.dataPages = context.newBuffer(spill);
+    ColumnOptions.BloomFilter bloom = options.bloomFilter();
+    this.bloomFilter =
+        bloom == null || leaf.type() == Type.BOOLEAN
+            ? null
+            : new BloomFilterWriter(bloom, context, context.newBuffer(spill));
+    startChunk();
+  }
+
+  OpenPage page() {
+    return page;
+  }
+
+  boolean isPageFull() {
+    return page.size() >= pageLimit || page.rows() >= file.pageRows();
+  }
+
+  boolean hasTooManyPages() {
+    return pageCount >= MOST_PAGES;
+  }
+
+  /** Returns what the chunk would take in the file if its open parts were not compressed. */
+  long bufferedSize() {
+    return finishedSize + page.size();
+  }
+
+  /** Returns what the chunk's entries take before they are encoded. */
+  long dataSize() {
+    return finishedDataSize + page.size();
+  }
+
+  /** Encodes and compresses the open page, if it has entries. */
+  void finishPage() throws IOException {
+    if (page.entries() == 0) {
+      return;
+    }
+    finishedDataSize += page.size();
+    PageSummary summary = summarize();
+    PageEncoder.Values values = encodeValues();
+    PageEncoder.Levels levels = context.encoder().encodeLevels(page, file.version2(), summary);
+    summary.encoding = values.encoding();
+    context.assembler().addDataPage(summary, levels, values.bytes(), file, options, dataPages);
+    context.resetEncoder();
+    pageCount++;
+    countFinished();
+    if (page.size() > 2L * pageLimit) {
+      page.release();
+    } else {
+      page.clear();
+    }
+  }
+
+  /** Ranks this column among those that could give up memory: the heaviest goes first. */
+  long weight() {
+    return Math.max(page.retainedBytes(), dictionary.retainedBytes() / DICTIONARY_RELUCTANCE);
+  }
+
+  /** Frees the open page or the dictionary, whichever weighs more. */
+  void shrink() throws IOException {
+    if (page.retainedBytes() == weight()) {
+      finishPage();
+      page.release();
+    } else {
+      closeDictionary();
+    }
+  }
+
+  /** Writes the chunk and starts the next. Its indexes go to the trailer. */
+  ColumnChunk writeChunk(FileOutput out, FileTrailer trailer) throws IOException {
+    finishPage();
+    page.release();
+    closeDictionary();
+    List<PageSummary> pages = new ArrayList<>();
+    long chunkOffset = out.position();
+    transfer(dictionaryPage, out, pages);
+    long dataOffset = out.position();
+    int firstDataPage = pages.size();
+    transfer(dataPages, out, pages);
+
+    ColumnChunk chunk = new ColumnChunk(0);
+    chunk.setMeta_data(
+        new ChunkMetadataBuilder(leaf, options, pages)
+            .build(chunkOffset, dataOffset, file.statisticsLength()));
+    PageIndexBuilder indexes =
+        new PageIndexBuilder(leaf, options, pages.subList(firstDataPage, pages.size()));
+    trailer.addIndexes(
+        chunk, indexes.columnIndex(file.indexLength()), indexes.offsetIndex(dataOffset));
+    startChunk();
+    return chunk;
+  }
+
+  /** Writes the Bloom filter of the chunk that was just written, if the column has one. */
+  void writeBloomFilter(FileOutput out, ColumnChunk chunk) throws IOException {
+    if (bloomFilter != null) {
+      bloomFilter.writeTo(out, chunk.getMeta_data());
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    page.release();
+    dictionary.release();
+    Closeables.closeAll(Arrays.<@Nullable Closeable>asList(dictionaryPage, dataPages, bloomFilter));
+  }
+
+  private void startChunk() {
+    dictionaryOpen = options.dictionary() && leaf.type() != Type.BOOLEAN;
+    pageCount = 0;
+    finishedSize = 0;
+    finishedDataSize = 0;
+  }
+
+  private PageSummary summarize() {
+    PlainValues values = page.values();
+    PageSummary summary =
+        new PageSummary(file.version2() ? PageType.DATA_PAGE_V2 : PageType.DATA_PAGE);
+    summary.rows = page.rows();
+    summary.entries = page.entries();
+    summary.nulls = page.nulls();
+    if (leaf.type() == Type.BYTE_ARRAY) {
+      summary.valueBytes = values.bytes().size() - values.count() * Integer.BYTES;
+    }
+    if (options.statistics() && summary.hasValues()) {
+      int boundLength = Math.max(file.statisticsLength(), file.indexLength());
+      summary.range = ValueRange.of(values, order, boundLength);
+      if (summary.range == null && order == ValueOrder.FLOATING_POINT) {
+        summary.nans = ValueRange.countNans(values);
+      }
+    }
+    return summary;
+  }
+
+  private PageEncoder.Values encodeValues() throws IOException {
+    PlainValues values = page.values();
+    if (dictionaryOpen) {
+      PlainValues entries = dictionary.entries();
+      int sizeBefore = entries.bytes().size();
+      PageEncoder.Values ids = context.encoder().encodeIds(values, dictionary, file.version2());
+      boolean firstValues = sizeBefore == 0 && values.count() > 0;
+      if (ids != null && (!firstValues || paysOff(ids))) {
+        addToBloomFilter(entries, sizeBefore);
+        return ids;
+      }
+      if (firstValues) {
+        entries.truncate(0, 0);
+      }
+      closeDictionary();
+    }
+    addToBloomFilter(values, 0);
+    return context.encoder().encodeValues(values, leaf.type(), file.version2());
+  }
+
+  private boolean paysOff(PageEncoder.Values ids) {
+    return (long) dictionary.entries().bytes().size() + ids.bytes().size()
+        < page.values().bytes().size();
+  }
+
+  private void addToBloomFilter(PlainValues values, int position) throws IOException {
+    if (bloomFilter != null) {
+      bloomFilter.add(values, position);
+    }
+  }
+
+  /** Ends the dictionary. Every page so far refers to it, even one of nulls alone. */
+  private void closeDictionary() throws IOException {
+    if (dictionaryOpen && pageCount > 0) {
+      context.assembler().addDictionaryPage(dictionary.entries(), file, options, dictionaryPage);
+    }
+    dictionaryOpen = false;
+    dictionary.release();
+    countFinished();
+  }
+
+  private void countFinished() {
+    finishedSize = dictionaryPage.size() + dataPages.size() + dictionary.entries().bytes().size();
+    if (bloomFilter != null) {
+      // A byte for each value, or a column that compresses to nothing could spill without end.
+      finishedSize += bloomFilter.pendingValues();
+    }
+  }
+
+  private static void transfer(ChunkedBuffer buffer, FileOutput out, List<PageSummary> summaries)
+      throws IOException {
+    while (buffer.size() > 0) {
+      PageSummary summary = PageSummary.takeFrom(buffer);
+      out.transferFrom(buffer, summary.storedSize);
+      summaries.add(summary);
+    }
+  }
+}

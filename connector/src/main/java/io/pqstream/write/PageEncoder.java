@@ -1,0 +1,131 @@
+package io.pqstream.write;
+
+import io.pqstream.encoding.ByteBuilder;
+import io.pqstream.encoding.DeltaEncoder;
+import io.pqstream.encoding.DictionaryEncoder;
+import io.pqstream.encoding.HybridEncoder;
+import io.pqstream.encoding.PlainValues;
+import io.pqstream.format.LittleEndian;
+import io.pqstream.memory.ArrayAllocator;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.Type;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Encodes the levels and values of pages. All columns of a task share one, so what it returns is
+ * valid until {@link #reset}.
+ */
+final class PageEncoder {
+  private static final int[] NO_INTS = {};
+
+  /** The values of a page in one encoding. */
+  record Values(Encoding encoding, ByteBuilder bytes) {}
+
+  /** The repetition levels of a page, and then its definition levels. */
+  record Levels(ByteBuilder bytes, int repetitionLength) {}
+
+  private final ArrayAllocator allocator;
+  private final DeltaEncoder deltas = new DeltaEncoder();
+  private final ByteBuilder levels;
+  private final ByteBuilder encoded;
+  private int[] ints = NO_INTS;
+
+  PageEncoder(ArrayAllocator allocator) {
+    this.allocator = allocator;
+    this.levels = new ByteBuilder(allocator);
+    this.encoded = new ByteBuilder(allocator);
+  }
+
+  /** Encodes a page's levels, and puts their histograms in its summary. */
+  Levels encodeLevels(OpenPage page, boolean version2, PageSummary summary) {
+    if (page.repetitions().exist()) {
+      summary.repetitionHistogram = append(page.repetitions(), page.entries(), !version2);
+    }
+    int repetitionLength = levels.size();
+    if (page.definitions().exist()) {
+      summary.definitionHistogram = append(page.definitions(), page.entries(), !version2);
+    }
+    return new Levels(levels, repetitionLength);
+  }
+
+  /** Encodes values as ids, or returns null if the dictionary has no room for them. */
+  @Nullable Values encodeIds(PlainValues values, DictionaryEncoder dictionary, boolean version2) {
+    int[] ids = ints(values.count());
+    if (!dictionary.encode(values, ids)) {
+      return null;
+    }
+    int bitWidth = HybridEncoder.bitWidth(Math.max(1, dictionary.entries().count() - 1));
+    encoded.truncate(0);
+    encoded.write(bitWidth);
+    HybridEncoder.encode(ids, values.count(), bitWidth, encoded);
+    return new Values(version2 ? Encoding.RLE_DICTIONARY : Encoding.PLAIN_DICTIONARY, encoded);
+  }
+
+  /** Encodes values without a dictionary. Where that is PLAIN, the result is their own bytes. */
+  Values encodeValues(PlainValues values, Type type, boolean version2) {
+    encoded.truncate(0);
+    if (type == Type.BOOLEAN) {
+      return encodeBooleans(values, version2);
+    }
+    Values plain = new Values(Encoding.PLAIN, values.bytes());
+    Encoding delta;
+    if (version2 && (type == Type.INT32 || type == Type.INT64)) {
+      deltas.encodeNumbers(values, encoded);
+      delta = Encoding.DELTA_BINARY_PACKED;
+    } else if (version2 && type == Type.BYTE_ARRAY) {
+      deltas.encodeBinaries(values, ints(values.count()), encoded);
+      delta = Encoding.DELTA_BYTE_ARRAY;
+    } else {
+      return plain;
+    }
+    return encoded.size() < values.bytes().size() ? new Values(delta, encoded) : plain;
+  }
+
+  /** Ends a page. Scratch space above {@code mostKept} bytes is freed. */
+  void reset(long mostKept) {
+    levels.truncate(0);
+    if ((long) ints.length * Integer.BYTES + levels.capacity() + encoded.capacity() > mostKept) {
+      levels.release();
+      encoded.release();
+      freeInts();
+    }
+  }
+
+  private int[] append(PageLevels source, int count, boolean lengthInFront) {
+    int lengthAt = levels.extend(lengthInFront ? Integer.BYTES : 0);
+    int[] histogram = source.encode(count, ints(source.bytes().size() == 0 ? 0 : count), levels);
+    if (lengthInFront) {
+      LittleEndian.putInt(levels.array(), lengthAt, levels.size() - lengthAt - Integer.BYTES);
+    }
+    return histogram;
+  }
+
+  private Values encodeBooleans(PlainValues values, boolean version2) {
+    int[] bits = ints(values.count());
+    byte[] bytes = values.bytes().array();
+    for (int i = 0; i < values.count(); i++) {
+      bits[i] = bytes[i];
+    }
+    if (!version2) {
+      HybridEncoder.encodeBits(bits, values.count(), encoded);
+      return new Values(Encoding.PLAIN, encoded);
+    }
+    encoded.writeInt(0);
+    HybridEncoder.encode(bits, values.count(), 1, encoded);
+    LittleEndian.putInt(encoded.array(), 0, encoded.size() - Integer.BYTES);
+    return new Values(Encoding.RLE, encoded);
+  }
+
+  private int[] ints(int count) {
+    if (ints.length < count) {
+      freeInts();
+      ints = allocator.ints(count);
+    }
+    return ints;
+  }
+
+  private void freeInts() {
+    allocator.free(ints);
+    ints = NO_INTS;
+  }
+}

@@ -1,0 +1,183 @@
+package io.pqstream.write;
+
+import io.pqstream.format.SchemaNode;
+import io.pqstream.memory.Closeables;
+import io.pqstream.memory.HeapExhaustedException;
+import io.pqstream.memory.SpillArea;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.RowGroup;
+import org.apache.spark.sql.catalyst.InternalRow;
+
+/**
+ * Writes one Parquet file. It needs no Spark task:
+ *
+ * <pre>{@code
+ * try (Workspace workspace = Workspace.of(32 << 20);
+ *     WriteContext context = new WriteContext(workspace);
+ *     ParquetFileWriter writer = ParquetFileWriter.open(context, layout, rules, out)) {
+ *   for (InternalRow row : rows) {
+ *     writer.write(row);
+ *   }
+ *   writer.finish();
+ * }
+ * }</pre>
+ *
+ * <p>Closing without {@link #finish} discards what is buffered and writes no footer. After any
+ * failure, closing is all that is left to do. The stream stays the caller's to close.
+ */
+public final class ParquetFileWriter implements Closeable {
+  private static final byte[] MAGIC = "PAR1".getBytes(StandardCharsets.US_ASCII);
+
+  private final WriteContext context;
+  private final WriteOptions options;
+  private final FileOutput out;
+  private final ColumnWriter[] columns;
+  private final Shredder[] fields;
+  private final FileTrailer trailer;
+  private long rowsInGroup;
+  private long rowsWritten;
+  private boolean usable = true;
+  private boolean closed;
+
+  private ParquetFileWriter(
+      WriteContext context, FileLayout layout, ValueRules rules, OutputStream target) {
+    this.context = context;
+    this.options = layout.options();
+    this.out = new FileOutput(target, context.outputArray());
+    Field root = layout.fields();
+    SpillArea spill = context.newSpillArea();
+    List<ColumnWriter> writers = new ArrayList<>();
+    for (SchemaNode leaf : root.leaves()) {
+      ColumnOptions column = layout.columns().get(leaf.leafIndex());
+      writers.add(new ColumnWriter(leaf, options, column, context, spill));
+    }
+    this.columns = writers.toArray(ColumnWriter[]::new);
+    this.fields =
+        Shredder.of(root.children(), writers.stream().map(ColumnWriter::page).toList(), rules);
+    this.trailer = new FileTrailer(layout, context);
+  }
+
+  /** Starts a file. Nothing is written to {@code target} before the first row group ends. */
+  public static ParquetFileWriter open(
+      WriteContext context, FileLayout layout, ValueRules rules, OutputStream target) {
+    ParquetFileWriter writer = new ParquetFileWriter(context, layout, rules, target);
+    context.register(writer);
+    return writer;
+  }
+
+  /** Adds a row, which the caller may reuse afterwards. */
+  public void write(InternalRow row) throws IOException {
+    begin();
+    try {
+      Shredder.addFields(fields, row, 0);
+      rowsInGroup++;
+      if (endRow()) {
+        writeRowGroup();
+      }
+      context.relieve();
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    } catch (HeapExhaustedException e) {
+      throw new HeapExhaustedException("Writing row " + rowsWritten, e.bytesNeeded(), e);
+    }
+    rowsWritten++;
+    usable = true;
+  }
+
+  /** Writes what is buffered, and the footer. */
+  public void finish() throws IOException {
+    begin();
+    try {
+      if (rowsInGroup > 0) {
+        writeRowGroup();
+      }
+      startFile();
+      trailer.writeTo(out);
+      out.write(MAGIC);
+      out.drain();
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    usable = false;
+    context.unregister(this);
+    List<Closeable> parts = new ArrayList<>(columns());
+    parts.add(trailer);
+    Closeables.closeAll(parts);
+  }
+
+  List<ColumnWriter> columns() {
+    return Arrays.asList(columns);
+  }
+
+  void markFailed() {
+    usable = false;
+  }
+
+  /** Leaves the writer unusable until the step succeeds, so that no torn row can reach a file. */
+  private void begin() {
+    if (!usable) {
+      throw new IllegalStateException("The file is finished or closed, or writing it has failed");
+    }
+    usable = false;
+  }
+
+  /** Finishes the pages that are full, and tells whether the row group is. */
+  private boolean endRow() throws IOException {
+    long size = 0;
+    long dataSize = 0;
+    boolean full = rowsInGroup >= options.rowGroupRows();
+    for (ColumnWriter column : columns) {
+      if (column.isPageFull()) {
+        column.finishPage();
+        // Its dictionary has grown, and those of all the others may be about to.
+        context.relieve();
+      }
+      size += column.bufferedSize();
+      dataSize += column.dataSize();
+      full |= column.hasTooManyPages();
+    }
+    return full || size >= options.rowGroupSize() || dataSize >= options.rowGroupDataSize();
+  }
+
+  private void writeRowGroup() throws IOException {
+    startFile();
+    long start = out.position();
+    List<ColumnChunk> chunks = new ArrayList<>();
+    long uncompressedSize = 0;
+    for (ColumnWriter column : columns) {
+      ColumnChunk chunk = column.writeChunk(out, trailer);
+      uncompressedSize += chunk.getMeta_data().getTotal_uncompressed_size();
+      chunks.add(chunk);
+    }
+    RowGroup group = new RowGroup(chunks, uncompressedSize, rowsInGroup);
+    group.setFile_offset(start).setTotal_compressed_size(out.position() - start);
+    for (int i = 0; i < columns.length; i++) {
+      columns[i].writeBloomFilter(out, chunks.get(i));
+    }
+    out.drain();
+    trailer.addRowGroup(group);
+    rowsInGroup = 0;
+  }
+
+  private void startFile() throws IOException {
+    if (out.position() == 0) {
+      out.write(MAGIC);
+    }
+  }
+}

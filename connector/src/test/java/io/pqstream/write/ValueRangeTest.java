@@ -1,0 +1,88 @@
+package io.pqstream.write;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pqstream.encoding.PlainValues;
+import io.pqstream.format.LittleEndian;
+import io.pqstream.memory.ArrayAllocator;
+import io.pqstream.memory.ChunkPool;
+import io.pqstream.memory.MemoryBudget;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class ValueRangeTest {
+  private final ArrayAllocator allocator =
+      new ArrayAllocator(new ChunkPool(MemoryBudget.of(1 << 30)));
+
+  @Test
+  void truncatedTextBoundsAreValidAndHoldEveryValue() {
+    int[] awkward = {0, 'a', 'z', 0x7F, 0x80, 0xFF, 0x7FF, 0xD7FF, 0xFFFF, 0x10000, 0x10FFFF};
+    Random random = new Random(1);
+    int truncated = 0;
+    for (int round = 0; round < 3000; round++) {
+      List<byte[]> values = new ArrayList<>();
+      for (int i = random.nextInt(4); i >= 0; i--) {
+        StringBuilder text = new StringBuilder(round % 2 == 0 ? "" : "prefix8.");
+        random
+            .ints(random.nextInt(8), 0, awkward.length)
+            .forEach(c -> text.appendCodePoint(awkward[c]));
+        values.add(text.toString().getBytes(UTF_8));
+      }
+      int limit = 1 + random.nextInt(20);
+      ValueRange range = ValueRange.of(plain(values), ValueOrder.TEXT, limit);
+      byte[] min = Collections.min(values, Arrays::compareUnsigned);
+      byte[] max = Collections.max(values, Arrays::compareUnsigned);
+      if (range == null) {
+        assertThat(max.length).isGreaterThan(limit);
+        continue;
+      }
+      assertThat(Integer.signum(Arrays.compareUnsigned(range.min().bytes(), min)))
+          .isEqualTo(range.min().isExact() ? 0 : -1);
+      assertThat(Integer.signum(Arrays.compareUnsigned(range.max().bytes(), max)))
+          .isEqualTo(range.max().isExact() ? 0 : 1);
+      for (Bound bound : List.of(range.min(), range.max())) {
+        assertThat(bound.bytes().length).isLessThanOrEqualTo(limit);
+        assertThat(new String(bound.bytes(), UTF_8).getBytes(UTF_8)).isEqualTo(bound.bytes());
+      }
+      truncated += range.max().isExact() ? 0 : 1;
+    }
+    assertThat(truncated).isGreaterThan(1000);
+  }
+
+  @Test
+  void binaryMaximumCarriesOrIsLeftOut() {
+    ValueRange range = ValueRange.of(plain(List.of(new byte[] {1, -1, -1})), ValueOrder.BINARY, 2);
+    assertThat(range.min().bytes()).containsExactly(1, -1);
+    assertThat(range.max().bytes()).containsExactly(2);
+    assertThat(ValueRange.of(plain(List.of(new byte[] {-1, -1, 0})), ValueOrder.BINARY, 2))
+        .isNull();
+  }
+
+  @Test
+  void zeroTakesInBothSignsAndNanLeavesNoRange() {
+    PlainValues values = new PlainValues(Long.BYTES, allocator);
+    values.addLong(Double.doubleToLongBits(0.0));
+    ValueRange range = ValueRange.of(values, ValueOrder.FLOATING_POINT, 64);
+    assertThat(LittleEndian.getLong(range.min().bytes(), 0)).isEqualTo(Long.MIN_VALUE);
+    assertThat(LittleEndian.getLong(range.max().bytes(), 0)).isZero();
+
+    values.addLong(Double.doubleToLongBits(Double.NaN));
+    values.addLong(Double.doubleToLongBits(1));
+    assertThat(ValueRange.of(values, ValueOrder.FLOATING_POINT, 64)).isNull();
+    assertThat(ValueRange.countNans(values)).isEqualTo(1);
+  }
+
+  private PlainValues plain(List<byte[]> values) {
+    PlainValues plain = new PlainValues(PlainValues.VARIABLE_WIDTH, allocator);
+    for (byte[] value : values) {
+      int start = plain.add(value.length);
+      System.arraycopy(value, 0, plain.bytes().array(), start, value.length);
+    }
+    return plain;
+  }
+}
