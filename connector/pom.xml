@@ -103,7 +103,7 @@
     </dependency>
     <dependency>
       <groupId>com.code-intelligence</groupId>
-      <artifactId>jazzer-api</artifactId>
+      <artifactId>jazzer</artifactId>
       <version>0.30.0</version>
       <scope>test</scope>
     </dependency>

@@ -1,0 +1,172 @@
+package io.pqstream.fuzz;
+
+import io.pqstream.format.ByteRange;
+import io.pqstream.format.ByteSource;
+import io.pqstream.format.CorruptFileException;
+import io.pqstream.format.Footer;
+import io.pqstream.format.UnsupportedFileException;
+import io.pqstream.io.FileSource;
+import io.pqstream.io.ReadAhead;
+import io.pqstream.memory.MemoryBudget;
+import io.pqstream.memory.Workspace;
+import io.pqstream.read.FieldMatching;
+import io.pqstream.read.FileScan;
+import io.pqstream.read.Projection;
+import io.pqstream.read.ReadContext;
+import io.pqstream.read.ReadOptions;
+import io.pqstream.read.SchemaMismatchException;
+import io.pqstream.read.TimeRules;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.sources.EqualTo;
+import org.apache.spark.sql.sources.Filter;
+import org.apache.spark.sql.sources.GreaterThan;
+import org.apache.spark.sql.sources.IsNull;
+import org.apache.spark.sql.sources.Or;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+/**
+ * Whole files, from the footer to every value. An input is a file, but for its first byte, which no
+ * reader looks at: its bits choose the budget, the batch size, the filters and the split.
+ */
+public final class FileFuzzer {
+  /** A few bytes can declare billions of rows, or of nulls in one row, and be valid. */
+  private static final int MOST_VALUES = 20_000;
+
+  private static final List<List<Filter>> FILTERS =
+      List.of(
+          List.of(),
+          List.of(new EqualTo("id", 41L)),
+          List.of(new Or(new EqualTo("name", "name3"), new IsNull("name"))),
+          List.of(new GreaterThan("ratio", 2.0), new GreaterThan("id", 35L)));
+
+  private int values;
+
+  private FileFuzzer() {}
+
+  public static void fuzzerTestOneInput(byte[] input) throws IOException {
+    rowsRead(input);
+  }
+
+  /** Returns how many rows the scan gave, or -1 if it refused the file. */
+  static long rowsRead(byte[] input) throws IOException {
+    int choices = input.length == 0 ? 0 : input[0] ^ 'P';
+    // The small budget holds no page, so that every one is streamed.
+    try (Workspace workspace = Workspace.of((choices & 1) == 0 ? 32 << 20 : 1)) {
+      long rows;
+      try {
+        rows = new FileFuzzer().scan(new ArraySource(input), workspace, choices);
+      } catch (CorruptFileException | UnsupportedFileException | SchemaMismatchException e) {
+        rows = -1;
+      }
+      if (workspace.budget().used() != 0 || workspace.openSpillFiles() != 0) {
+        throw new AssertionError(
+            workspace.budget().used() + " bytes and " + workspace.openSpillFiles() + " files leak");
+      }
+      return rows;
+    }
+  }
+
+  private long scan(FileSource source, Workspace workspace, int choices) throws IOException {
+    Footer footer = Footer.read(source, source.length());
+    Projection projection =
+        Projection.of(
+            footer.schema(), SeedFiles.COLUMNS, FieldMatching.DEFAULT, TimeRules.AS_STORED);
+    ReadOptions options =
+        new ReadOptions((choices & 2) == 0 ? 256 : 7, ReadOptions.Checksums.VERIFY, true, true);
+    List<Filter> filters = FILTERS.get(choices >> 2 & 3);
+    ByteRange split = new ByteRange((choices & 16) == 0 ? 0 : source.length() / 4, source.length());
+    long rows = 0;
+    try (ReadContext context = new ReadContext(workspace, options);
+        FileScan scan = FileScan.open(context, source, footer, projection, filters, split)) {
+      while (values < MOST_VALUES && scan.next()) {
+        ColumnVector[] columns = new ColumnVector[SeedFiles.COLUMNS.size()];
+        Arrays.setAll(columns, scan::column);
+        ColumnarBatch batch = new ColumnarBatch(columns, scan.rowCount());
+        for (int row = 0; row < scan.rowCount(); row++, rows++) {
+          visitFields(batch.getRow(row), SeedFiles.COLUMNS);
+        }
+      }
+    }
+    return rows;
+  }
+
+  private void visitFields(InternalRow row, StructType type) {
+    for (int field = 0; field < type.size(); field++) {
+      visit(row, field, type.apply(field).dataType());
+    }
+  }
+
+  private void visitElements(ArrayData array, DataType type) {
+    for (int i = 0; i < array.numElements() && values < MOST_VALUES; i++) {
+      visit(array, i, type);
+    }
+  }
+
+  private void visit(SpecializedGetters parent, int ordinal, DataType type) {
+    values++;
+    if (parent.isNullAt(ordinal)) {
+      return;
+    }
+    if (type instanceof StructType struct) {
+      visitFields(parent.getStruct(ordinal, struct.size()), struct);
+    } else if (type instanceof ArrayType array) {
+      visitElements(parent.getArray(ordinal), array.elementType());
+    } else if (type instanceof MapType map) {
+      visitElements(parent.getMap(ordinal).keyArray(), map.keyType());
+      visitElements(parent.getMap(ordinal).valueArray(), map.valueType());
+    } else if (type.equals(DataTypes.StringType)) {
+      // Spark reads a string without bounds checks, and a binary with them.
+      parent.getBinary(ordinal);
+    } else {
+      parent.get(ordinal, type);
+    }
+  }
+
+  /** A file in memory. A read outside it is the reader's fault, and fails as such. */
+  private static final class ArraySource implements FileSource, ReadAhead {
+    private final byte[] bytes;
+
+    ArraySource(byte[] bytes) {
+      this.bytes = bytes;
+    }
+
+    @Override
+    public void readFully(long position, byte[] into, int offset, int length) {
+      System.arraycopy(bytes, Math.toIntExact(position), into, offset, length);
+    }
+
+    @Override
+    public String name() {
+      return "mutant.parquet";
+    }
+
+    @Override
+    public long length() {
+      return bytes.length;
+    }
+
+    @Override
+    public ReadAhead readAhead(List<List<ByteRange>> lanes, long most, MemoryBudget budget) {
+      return this;
+    }
+
+    @Override
+    public ByteSource lane(int index) {
+      return this;
+    }
+
+    @Override
+    public void close() {}
+  }
+}
