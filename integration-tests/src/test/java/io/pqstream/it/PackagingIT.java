@@ -2,6 +2,7 @@ package io.pqstream.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pqstream.PqStream;
 import io.pqstream.it.harness.Project;
 import io.pqstream.it.harness.SparkJvm;
 import java.io.IOException;
@@ -11,7 +12,9 @@ import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class PackagingIT {
   @Test
@@ -40,6 +43,56 @@ class PackagingIT {
               assertThat(ours.getClassLoader()).isNotSameAs(SparkSession.class.getClassLoader());
               assertThat(Runtime.getRuntime().maxMemory()).isEqualTo(512L << 20);
             });
+  }
+
+  @Test
+  void sourcesAndJavadocComeWithIt() throws IOException {
+    assertThat(entries(Project.jar().resolveSibling("pqstream-sources.jar")))
+        .contains("io/pqstream/PqStream.java", "META-INF/LICENSE");
+    assertThat(entries(Project.jar().resolveSibling("pqstream-javadoc.jar")))
+        .contains("io/pqstream/PqStream.html", "io/pqstream/spark/PqStreamExtensions.html");
+  }
+
+  @Test
+  void thePomPullsInNothing() {
+    assertThat(pom()).content().doesNotContain("<dependency>", "<parent>").contains("Apache-2.0");
+  }
+
+  /** The repository holds nothing else, so this fails if the pom asks for anything. */
+  @Test
+  @Tag("ci")
+  void sparkResolvesItFromALocalRepository(@TempDir Path folder) throws IOException {
+    String version = PqStream.class.getPackage().getImplementationVersion();
+    Path home = Files.createDirectories(folder.resolve("m2/io/pqstream/pqstream/" + version));
+    Files.copy(Project.jar(), home.resolve("pqstream-" + version + ".jar"));
+    Files.copy(pom(), home.resolve("pqstream-" + version + ".pom"));
+    String settings =
+        """
+        <ivysettings>
+          <settings defaultResolver="local"/>
+          <resolvers><ibiblio name="local" m2compatible="true" root="%s"/></resolvers>
+        </ivysettings>
+        """;
+    Path ivy = folder.resolve("ivysettings.xml");
+    Files.writeString(ivy, settings.formatted(folder.resolve("m2").toUri()));
+    try (SparkJvm jvm =
+        SparkJvm.start(
+            "--jars=",
+            "--packages=io.pqstream:pqstream:" + version,
+            "--conf=spark.jars.ivySettings=" + ivy,
+            "--conf=spark.jars.ivy=" + folder.resolve("ivy"))) {
+      jvm.run(
+          spark -> {
+            spark.range(10).write().format("pqstream").save(folder + "/ten");
+            assertThat(spark.read().format("pqstream").load(folder + "/ten").count()).isEqualTo(10);
+            assertThat(PqStream.class.getProtectionDomain().getCodeSource().getLocation().getPath())
+                .startsWith(folder + "/ivy/");
+          });
+    }
+  }
+
+  private static Path pom() {
+    return Project.jar().resolveSibling("pqstream.pom");
   }
 
   private static List<String> entries(Path jar) throws IOException {

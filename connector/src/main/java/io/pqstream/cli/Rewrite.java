@@ -1,0 +1,141 @@
+package io.pqstream.cli;
+
+import io.pqstream.diagnose.DataFiles;
+import io.pqstream.format.Footer;
+import io.pqstream.io.FetchOptions;
+import io.pqstream.io.FileSource;
+import io.pqstream.io.FileSources;
+import io.pqstream.io.FileVersion;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletionService;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * Copies files one for one, each in a Spark job of a single task. That keeps the order of rows with
+ * no sort, lets every file have a schema of its own, and never parses a partition's value.
+ */
+final class Rewrite {
+  private static final int MOST_JOBS_AT_ONCE = 64;
+
+  /** Other readers hold a row group of large values whole, decoded, however well it compresses. */
+  private static final String ROW_GROUP_DATA_SIZE = "32m";
+
+  private static final Map<String, String> FAITHFUL_COPY =
+      Map.of(
+          "spark.sql.files.maxPartitionBytes", Long.toString(Long.MAX_VALUE / 2),
+          "spark.sql.files.minPartitionNum", "1",
+          "spark.sql.files.maxRecordsPerFile", "0",
+          "spark.sql.files.ignoreCorruptFiles", "false",
+          "spark.sql.caseSensitive", "true",
+          "spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS",
+          "spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED",
+          "spark.sql.variant.writeShredding.enabled", "false");
+
+  private final SparkSession spark;
+  private final Configuration hadoop;
+  private final DataFiles input;
+  private final RewriteTarget target;
+  private final String compression;
+  private final Set<String> typeChanges = new ConcurrentSkipListSet<>();
+  private final AtomicInteger filesDone = new AtomicInteger();
+
+  Rewrite(
+      SparkSession spark,
+      Configuration hadoop,
+      DataFiles input,
+      RewriteTarget target,
+      String compression) {
+    this.spark = spark.newSession();
+    FAITHFUL_COPY.forEach(this.spark.conf()::set);
+    this.hadoop = hadoop;
+    this.input = input;
+    this.target = target;
+    this.compression = compression;
+  }
+
+  /** Copies every file, stopping at the first failure, and returns the number of rows. */
+  long run() throws InterruptedException, ExecutionException {
+    int jobs = Math.min(MOST_JOBS_AT_ONCE, spark.sparkContext().defaultParallelism());
+    ExecutorService threads = Executors.newFixedThreadPool(jobs);
+    try {
+      CompletionService<Long> copies = new ExecutorCompletionService<>(threads);
+      int submitted =
+          input.files().stream().map(file -> copies.submit(() -> copy(file))).toList().size();
+      long rows = 0;
+      while (filesDone.get() < submitted) {
+        rows += copies.take().get();
+        filesDone.incrementAndGet();
+      }
+      return rows;
+    } finally {
+      threads.shutdownNow();
+      threads.awaitTermination(1, TimeUnit.MINUTES);
+    }
+  }
+
+  private long copy(FileVersion original) throws IOException {
+    Footer before = footer(original);
+    Path folder = target.newWorkFolder();
+    spark
+        .read()
+        .format("pqstream")
+        .option("sidecar", "false")
+        .load(CommandSpark.literal(original.path()))
+        .write()
+        .format("pqstream")
+        .option("compression", compression)
+        .option("rowGroupDataSize", ROW_GROUP_DATA_SIZE)
+        .option("writeSidecar", "false")
+        .save(folder.toString());
+    FileStatus[] parts =
+        folder.getFileSystem(hadoop).listStatus(folder, path -> path.getName().startsWith("part-"));
+    if (parts.length != 1) {
+      throw new IOException("Spark made " + parts.length + " files of " + original.path());
+    }
+    Footer after = footer(FileVersion.of(parts[0]));
+    if (rows(after) != rows(before)) {
+      throw new IOException(
+          "Spark copied "
+              + rows(after)
+              + " of the "
+              + rows(before)
+              + " rows of "
+              + original.path());
+    }
+    typeChanges.addAll(TypeChanges.between(before.schema(), after.schema()));
+    target.accept(parts[0].getPath(), original);
+    return rows(after);
+  }
+
+  private Footer footer(FileVersion file) throws IOException {
+    FileSources sources = new FileSources(hadoop, FetchOptions.DEFAULT);
+    try (FileSource source = sources.open(file)) {
+      return sources.footer(source);
+    }
+  }
+
+  private static long rows(Footer footer) {
+    return footer.firstRow(footer.rowGroups().size());
+  }
+
+  String state() {
+    return filesDone.get() + " of " + input.files().size() + " files";
+  }
+
+  /** Returns a sentence for each column whose type is another in some copy. */
+  Set<String> typeChanges() {
+    return typeChanges;
+  }
+}

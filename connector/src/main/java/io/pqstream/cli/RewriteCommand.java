@@ -1,0 +1,59 @@
+package io.pqstream.cli;
+
+import static io.pqstream.diagnose.Text.count;
+import static io.pqstream.diagnose.Text.printable;
+
+import io.pqstream.diagnose.DataFiles;
+import org.apache.hadoop.conf.Configuration;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "rewrite",
+    description = {
+      "Copy files into ones with small pages, which any reader opens.",
+      "Each file keeps its rows, their order, and its path below IN. Nothing is overwritten."
+    },
+    footer = {
+      "  pqstream rewrite /data/events /data/events-plain",
+      "  pqstream rewrite --compression snappy huge.parquet plain.parquet"
+    })
+final class RewriteCommand extends Subcommand {
+  @Parameters(index = "0", paramLabel = "IN", description = "A file, a folder or a glob.")
+  String input;
+
+  @Parameters(
+      index = "1",
+      paramLabel = "OUT",
+      description = "A new or empty folder. If IN is one file, also a new name ending in .parquet.")
+  String output;
+
+  @Option(
+      names = "--compression",
+      paramLabel = "CODEC",
+      description = "zstd (default), snappy, gzip, lz4_raw, brotli or none.")
+  String compression = "zstd";
+
+  @Mixin SparkSettings settings;
+
+  @Override
+  public Integer call() throws Exception {
+    Configuration hadoop = settings.hadoop();
+    DataFiles files = Progress.during(err(), () -> "listing", () -> DataFiles.list(hadoop, input));
+    try (RewriteTarget target = RewriteTarget.claim(hadoop, input, files, output);
+        CommandSpark spark = settings.start(this)) {
+      Rewrite rewrite = new Rewrite(spark.session(), hadoop, files, target, compression);
+      long rows = Progress.during(err(), rewrite::state, rewrite::run);
+      target.commit();
+      rewrite.typeChanges().forEach(change -> err().println("warning: " + printable(change)));
+      out()
+          .printf(
+              "Wrote %s in %s to %s%n",
+              count(rows, "row"), count(files.files().size(), "file"), printable(output));
+    }
+    return ExitCode.OK;
+  }
+}

@@ -1,0 +1,119 @@
+package io.pqstream.cli;
+
+import io.pqstream.diagnose.DataFiles;
+import io.pqstream.io.FileVersion;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Locale;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * Where a rewrite goes. Files gather in a hidden folder beside the output and are renamed at the
+ * end, so a rewrite that fails leaves nothing that could pass for a whole copy.
+ */
+final class RewriteTarget implements Closeable {
+  private final FileSystem fileSystem;
+  private final DataFiles input;
+  private final Path output;
+  private final boolean oneFile;
+  private final Path staging;
+
+  private RewriteTarget(FileSystem fileSystem, DataFiles input, Path output, boolean oneFile) {
+    this.fileSystem = fileSystem;
+    this.input = input;
+    this.output = output;
+    this.oneFile = oneFile;
+    this.staging = new Path(output.getParent(), "_pqstream-rewrite-" + UUID.randomUUID());
+  }
+
+  /** Refuses an output that holds anything, or lies within the input. */
+  static RewriteTarget claim(Configuration hadoop, String in, DataFiles input, String out)
+      throws IOException {
+    FileSystem fileSystem = new Path(out).getFileSystem(hadoop);
+    Path source = real(new Path(in).getFileSystem(hadoop).makeQualified(new Path(in)));
+    Path output = real(fileSystem.makeQualified(new Path(out)));
+    for (Path enclosing = output; enclosing != null; enclosing = enclosing.getParent()) {
+      if (enclosing.equals(source)) {
+        throw new IOException(
+            "The output " + out + " is the input, or inside it. Choose a place beside it.");
+      }
+    }
+    boolean exists = fileSystem.exists(output);
+    if (exists
+        && !(fileSystem.getFileStatus(output).isDirectory()
+            && fileSystem.listStatus(output).length == 0)) {
+      throw new IOException(
+          "The output " + out + " already exists, and rewrite overwrites nothing.");
+    }
+    if (output.isRoot()) {
+      throw new IOException("The output " + out + " is a root. Name a folder in it.");
+    }
+    boolean oneFile =
+        !exists
+            && out.toLowerCase(Locale.ROOT).endsWith(".parquet")
+            && input.files().size() == 1
+            && real(new Path(input.files().get(0).path())).equals(source);
+    RewriteTarget target = new RewriteTarget(fileSystem, input, output, oneFile);
+    if (!fileSystem.mkdirs(target.staging)) {
+      throw new IOException("Cannot create a folder in " + output.getParent());
+    }
+    fileSystem.deleteOnExit(target.staging);
+    return target;
+  }
+
+  /** Follows the symbolic links in as much of a local path as exists. */
+  private static Path real(Path path) throws IOException {
+    if (!"file".equals(path.toUri().getScheme())) {
+      return path;
+    }
+    java.nio.file.Path whole = java.nio.file.Path.of(path.toUri().getPath());
+    java.nio.file.Path existing = whole;
+    while (!Files.exists(existing)) {
+      existing = existing.getParent();
+    }
+    return new Path("file", null, existing.toRealPath().resolve(existing.relativize(whole)) + "");
+  }
+
+  /** Returns a folder, which does not exist yet, for Spark to write one file in. */
+  Path newWorkFolder() {
+    return new Path(staging, UUID.randomUUID().toString());
+  }
+
+  /** Moves the copy of {@code original} to its place among the others. */
+  void accept(Path copy, FileVersion original) throws IOException {
+    Path place = oneFile ? gathered() : new Path(gathered() + "/" + input.relativePath(original));
+    fileSystem.mkdirs(place.getParent());
+    rename(copy, place);
+  }
+
+  void commit() throws IOException {
+    if (!oneFile && fileSystem.exists(output)) {
+      // Not recursive: it fails if somebody has put a file there since.
+      fileSystem.delete(output, false);
+    }
+    if (fileSystem.exists(output)) {
+      throw new IOException("The output " + output + " appeared meanwhile, and is left as it is.");
+    }
+    rename(gathered(), output);
+  }
+
+  private Path gathered() {
+    return new Path(staging, "result");
+  }
+
+  private void rename(Path from, Path to) throws IOException {
+    if (!fileSystem.rename(from, to)) {
+      throw new IOException("Cannot rename " + from + " to " + to);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    fileSystem.delete(staging, true);
+    fileSystem.cancelDeleteOnExit(staging);
+  }
+}

@@ -1,0 +1,162 @@
+package io.pqstream;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.ArchConfiguration;
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+
+/** Holds the order of the packages, and what each may use from outside. */
+class ArchitectureTest {
+  private static final JavaClasses MAIN = importMain();
+
+  /** Spark's data model, which is all that the reader and the writer know of Spark. */
+  private static final DescribedPredicate<JavaClass> SPARK_DATA =
+      resideInAnyPackage(
+              "org.apache.spark.sql.types..",
+              "org.apache.spark.sql.vectorized..",
+              "org.apache.spark.sql.sources..",
+              "org.apache.spark.unsafe..")
+          .or(
+              sparkClasses(
+                  "sql.catalyst.InternalRow",
+                  "sql.catalyst.expressions.(GenericInternalRow|SpecializedGetters)",
+                  "sql.catalyst.util.(ArrayData|MapData)"));
+
+  /** What Spark documents for applications and connectors. All else in it is an internal. */
+  private static final DescribedPredicate<JavaClass> SPARK_API =
+      SPARK_DATA
+          .or(
+              resideInAnyPackage(
+                  "org.apache.spark",
+                  "org.apache.spark.api.java..",
+                  "org.apache.spark.broadcast",
+                  "org.apache.spark.sql",
+                  "org.apache.spark.sql.api.java",
+                  "org.apache.spark.sql.connector..",
+                  "org.apache.spark.sql.util"))
+          .or(
+              sparkClasses(
+                  "scheduler.(SparkListener\\w*|StageInfo|AccumulableInfo)",
+                  "util.(SerializableConfiguration|Task\\w+Listener|LongAccumulator)"));
+
+  /** Packages that do not use each other, and the libraries that they add to those before them. */
+  private record Layer(List<String> packages, DescribedPredicate<JavaClass> libraries) {
+    Layer(String packages, String... libraries) {
+      this(List.of(packages.split(", ")), resideInAnyPackage(libraries));
+    }
+  }
+
+  private static final List<Layer> LAYERS =
+      List.of(
+          new Layer("memory.."),
+          new Layer("format.."),
+          new Layer("io..", "org.apache.hadoop.."),
+          new Layer(
+              "codec..",
+              "com.github.luben.zstd..",
+              "com.aayushatharva.brotli4j..",
+              "org.xerial.snappy..",
+              "net.jpountz.."),
+          new Layer("encoding.."),
+          new Layer("prune.."),
+          new Layer(List.of("read..", "write.."), SPARK_DATA.or(resideInAPackage("scala.."))),
+          new Layer("sidecar..", "org.apache.hadoop.."),
+          new Layer("spark..", "org.apache..", "scala.."),
+          new Layer("diagnose..", "org.apache..", "scala.."),
+          new Layer(
+              "cli..",
+              "org.apache..",
+              "scala..",
+              "picocli..",
+              "com.fasterxml.jackson..",
+              "com.github.luben.zstd.."));
+
+  @Test
+  void aPackageUsesOnlyThoseBeforeItAndItsOwnLibraries() {
+    List<String> allowed = new ArrayList<>(List.of("java..", "org.jspecify..", "org.slf4j.."));
+    for (Layer layer : LAYERS) {
+      for (String name : layer.packages()) {
+        classes()
+            .that(resideInAPackage("io.pqstream." + name))
+            .should()
+            .onlyDependOnClassesThat(
+                resideInAnyPackage(allowed.toArray(String[]::new))
+                    .or(resideInAPackage("io.pqstream." + name))
+                    .or(layer.libraries())
+                    .or(thriftStructuresUnless(name.equals("memory..")))
+                    .or(primitives()))
+            .check(MAIN);
+      }
+      layer.packages().forEach(name -> allowed.add("io.pqstream." + name));
+    }
+  }
+
+  @Test
+  void everyPackageHasItsPlaceInTheOrder() {
+    String[] placed =
+        LAYERS.stream()
+            .flatMap(layer -> layer.packages().stream())
+            .map(name -> "io.pqstream." + name)
+            .toArray(String[]::new);
+    classes()
+        .that()
+        .resideOutsideOfPackage("io.pqstream")
+        .should()
+        .resideInAnyPackage(placed)
+        .check(MAIN);
+  }
+
+  @Test
+  void onlyTheCompatPackageTouchesSparksInternals() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.pqstream.spark.compat..")
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage("org.apache.spark..").and(DescribedPredicate.not(SPARK_API)))
+        .check(MAIN);
+  }
+
+  /** NullAway passes over a package without the annotation in silence. */
+  @Test
+  void everyPackageIsNullMarked() {
+    assertThat(MAIN.stream().map(JavaClass::getPackage).distinct())
+        .filteredOn(each -> !each.isAnnotatedWith(NullMarked.class))
+        .isEmpty();
+  }
+
+  private static DescribedPredicate<JavaClass> thriftStructuresUnless(boolean forbidden) {
+    return forbidden
+        ? DescribedPredicate.alwaysFalse()
+        : resideInAnyPackage("org.apache.parquet.format", "shaded.parquet..");
+  }
+
+  private static DescribedPredicate<JavaClass> primitives() {
+    return DescribedPredicate.describe(
+        "arrays of primitives", type -> type.getBaseComponentType().isPrimitive());
+  }
+
+  private static DescribedPredicate<JavaClass> sparkClasses(String... patterns) {
+    String names = "(\\[+L)?org.apache.spark.(" + String.join("|", patterns) + ");?";
+    return nameMatching(names).forSubtype();
+  }
+
+  private static JavaClasses importMain() {
+    // Names are enough, and reading Spark's classes as well would take many seconds.
+    ArchConfiguration.get().setResolveMissingDependenciesFromClassPath(false);
+    return new ClassFileImporter()
+        .importUrl(PqStream.class.getProtectionDomain().getCodeSource().getLocation());
+  }
+}
