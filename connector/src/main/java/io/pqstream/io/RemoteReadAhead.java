@@ -41,6 +41,10 @@ final class RemoteReadAhead implements ReadAhead {
   private final MemoryBudget budget;
   private final long allowed;
   private final List<Lane> lanes = new ArrayList<>();
+
+  /** The part of merged requests that is wanted. The window narrows by it, to leave gaps room. */
+  private final double density;
+
   private long announcedBytes;
   private long held;
   private long consumed;
@@ -55,6 +59,24 @@ final class RemoteReadAhead implements ReadAhead {
       lanes.add(lane);
       announcedBytes += lane.announced.totalBytes();
     }
+    this.density = Math.max(0.1, announcedBytes / (announcedBytes + nearGaps(ranges) + 1.0));
+  }
+
+  /** Returns the bytes that nobody wants, but that merging would fetch. */
+  private static long nearGaps(List<List<ByteRange>> lanes) {
+    List<ByteRange> ranges =
+        lanes.stream()
+            .flatMap(List::stream)
+            .sorted(Comparator.comparingLong(ByteRange::start))
+            .toList();
+    long gaps = 0;
+    long end = ranges.isEmpty() ? 0 : ranges.get(0).start();
+    for (ByteRange range : ranges) {
+      long gap = range.start() - end;
+      gaps += gap > 0 && gap <= WIDEST_GAP ? gap : 0;
+      end = Math.max(end, range.end());
+    }
+    return gaps;
   }
 
   @Override
@@ -78,8 +100,8 @@ final class RemoteReadAhead implements ReadAhead {
 
   private long window() {
     long first = Math.max(FIRST_WINDOW, FIRST_WINDOW_PER_LANE * lanes.size());
-    return Math.min(
-        allowed / 8 * 6, Math.max(first, Math.min(WIDEST_WINDOW, first + consumed / 2)));
+    long grown = Math.max(first, Math.min(WIDEST_WINDOW, first + consumed / 2));
+    return (long) (density * Math.min(allowed / 8 * 6, grown));
   }
 
   /** Plans and starts the next pieces of every lane, those of {@code first} before the others. */

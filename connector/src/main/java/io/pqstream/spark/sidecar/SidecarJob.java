@@ -4,7 +4,9 @@ import io.pqstream.io.FetchOptions;
 import io.pqstream.io.FileSources;
 import io.pqstream.sidecar.DatasetFolder;
 import io.pqstream.sidecar.SidecarRefresh;
+import io.pqstream.spark.compat.HadoopConfigurations;
 import java.io.IOException;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -23,7 +25,7 @@ public final class SidecarJob {
    * @throws IOException if the folder has no data files, or their schemas differ
    */
   public static Summary write(SparkSession spark, String path) throws IOException {
-    return write(spark, path, spark.sessionState().newHadoopConf());
+    return write(spark, path, HadoopConfigurations.of(spark, Map.of()));
   }
 
   /** Like {@link #write(SparkSession, String)}, with the Hadoop settings of a job. */
