@@ -8,13 +8,12 @@ import io.pqstream.read.convert.Conversions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StructField;
@@ -36,8 +35,14 @@ final class FieldBinder {
   private final FieldMatching matching;
   private final TimeRules timeRules;
   private final boolean fileHasIds;
+  private final Predicate<SchemaNode> holdsOnlyNulls;
 
-  FieldBinder(SchemaNode root, FieldMatching matching, TimeRules timeRules) {
+  FieldBinder(
+      SchemaNode root,
+      FieldMatching matching,
+      TimeRules timeRules,
+      Predicate<SchemaNode> holdsOnlyNulls) {
+    this.holdsOnlyNulls = holdsOnlyNulls;
     this.matching = matching;
     this.timeRules = timeRules;
     this.fileHasIds = matching.byFieldId() && FieldFinder.hasIds(root);
@@ -50,7 +55,10 @@ final class FieldBinder {
     for (StructField field : requested.fields()) {
       SchemaNode node = finder.find(field);
       DataType type = stored(field.dataType());
-      fields.add(node == null ? new Field.Absent(type, true) : bind(node, type));
+      Field bound = node == null ? new Field.Absent(type, true) : bind(node, type);
+      // A column that the file has must not take a default value, even if its fields are missing.
+      boolean present = node != null && group.parent() == null && bound instanceof Field.Absent;
+      fields.add(present ? new Field.Absent(type, false) : bound);
     }
     return fields;
   }
@@ -86,7 +94,9 @@ final class FieldBinder {
       List<SchemaNode> parts = repeated.children();
       if (type instanceof ArrayType array) {
         boolean isElement =
-            node.annotation() == Simple.LIST ? isElement(repeated, node) : parts.size() != 1;
+            node.annotation() == Simple.LIST
+                ? LegacyLists.isElement(repeated, node)
+                : parts.size() != 1;
         Field element =
             isElement
                 ? bindOccurrence(repeated, array.elementType())
@@ -105,24 +115,23 @@ final class FieldBinder {
     if (leaf.annotation() == Simple.NULL || type instanceof NullType) {
       return new Field.Absent(type, false);
     }
-    if (leaf.annotation() == Simple.INTERVAL && type instanceof StructType struct) {
-      List<Field> parts = new ArrayList<>();
-      for (StructField part : struct.fields()) {
-        Conversion conversion =
-            Conversions.intervalPart(leaf, part.name().toLowerCase(Locale.ROOT));
-        if (conversion == null || !(part.dataType() instanceof LongType)) {
-          throw new SchemaMismatchException(leaf, type);
-        }
-        parts.add(new Field.Primitive(part.dataType(), leaf, conversion));
-      }
-      return struct(type, leaf, parts);
-    }
     Conversion conversion = Conversions.between(leaf, type, timeRules);
     if (conversion != null) {
       return new Field.Primitive(type, leaf, conversion);
     }
-    if (type.typeName().startsWith("geo")) {
-      throw new UnsupportedFileException("its column " + leaf + " is read as " + type.typeName());
+    List<Conversions.Part> parts = Conversions.parts(leaf, type);
+    if (!parts.isEmpty()) {
+      List<Field> children = new ArrayList<>();
+      parts.forEach(
+          part -> children.add(new Field.Primitive(part.type(), leaf, part.conversion())));
+      return struct(type, leaf, children);
+    }
+    if (!Conversions.knows(type)) {
+      throw new UnsupportedFileException(
+          "its column " + leaf + " is read as " + type.typeName() + ", a type newer than pqstream");
+    }
+    if (holdsOnlyNulls.test(leaf)) {
+      return new Field.Absent(type, false);
     }
     throw new SchemaMismatchException(leaf, type);
   }
@@ -139,16 +148,23 @@ final class FieldBinder {
   }
 
   private Field struct(DataType type, SchemaNode node, List<Field> children) {
-    boolean allMissing =
-        children.stream().allMatch(child -> child instanceof Field.Absent it && it.missing());
-    if (allMissing && matching.missingStructsAreNull()) {
-      return new Field.Absent(type, true);
-    }
-    return new Field.Struct(type, node, children, guide(node, children));
+    return vanishes(children)
+        ? new Field.Absent(type, true)
+        : new Field.Struct(type, node, children, guide(node, children));
   }
 
-  private static Field collection(DataType type, SchemaNode repeated, List<Field> children) {
-    return new Field.Collection(type, repeated, children, guide(repeated, children));
+  private Field collection(DataType type, SchemaNode repeated, List<Field> children) {
+    return vanishes(children)
+        ? new Field.Absent(type, true)
+        : new Field.Collection(type, repeated, children, guide(repeated, children));
+  }
+
+  /**
+   * Before Spark 4.1, a struct or array in which no requested leaf exists is missing as a whole.
+   */
+  private boolean vanishes(List<Field> children) {
+    return matching.missingStructsAreNull()
+        && children.stream().allMatch(child -> child instanceof Field.Absent it && it.missing());
   }
 
   /** Picks a leaf that is read anyway, or else adds one that is read for its levels alone. */
@@ -178,14 +194,9 @@ final class FieldBinder {
   }
 
   private static boolean isCollection(SchemaNode group) {
-    return group.annotation() == Simple.LIST || group.annotation() == Simple.MAP;
-  }
-
-  /** Tells whether a LIST has the legacy two levels, in which the repeated field is the element. */
-  private static boolean isElement(SchemaNode repeated, SchemaNode list) {
-    return repeated.children().size() != 1
-        || repeated.name().equals("array")
-        || repeated.name().equals(list.name() + "_tuple");
+    return group.annotation() == Simple.LIST
+        || group.annotation() == Simple.MAP
+        || (group.annotation() == Simple.MAP_KEY_VALUE && !group.isRepeated());
   }
 
   private static DataType stored(DataType type) {

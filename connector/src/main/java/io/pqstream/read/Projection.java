@@ -1,7 +1,9 @@
 package io.pqstream.read;
 
+import io.pqstream.format.Footer;
 import io.pqstream.format.Schema;
 import io.pqstream.format.SchemaNode;
+import io.pqstream.read.convert.Conversions;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -34,8 +36,20 @@ public final class Projection {
    */
   public static Projection of(
       Schema file, StructType requested, FieldMatching matching, TimeRules timeRules) {
-    FieldBinder binder = new FieldBinder(file.root(), matching, timeRules);
+    FieldBinder binder = new FieldBinder(file.root(), matching, timeRules, leaf -> false);
     return new Projection(requested, binder.bindAll(file.root(), requested), timeRules);
+  }
+
+  /**
+   * Does the same, but lets a leaf that the footer shows to hold only nulls be read as any type.
+   */
+  public static Projection of(
+      Footer footer, StructType requested, FieldMatching matching, TimeRules timeRules) {
+    SchemaNode root = footer.schema().root();
+    FieldBinder binder =
+        new FieldBinder(
+            root, matching, timeRules, leaf -> NullColumns.holdsOnlyNulls(footer, leaf));
+    return new Projection(requested, binder.bindAll(root, requested), timeRules);
   }
 
   public StructType requested() {
@@ -72,7 +86,9 @@ public final class Projection {
         return null;
       }
     }
-    return field instanceof Field.Primitive leaf ? new Leaf(leaf.node(), type) : null;
+    return field instanceof Field.Primitive leaf && !Conversions.truncates(leaf.node(), type)
+        ? new Leaf(leaf.node(), type)
+        : null;
   }
 
   List<Field> fields() {

@@ -9,13 +9,18 @@ import io.pqstream.read.convert.Conversion.ToInts;
 import io.pqstream.read.convert.Conversion.ToLongs;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import org.apache.parquet.format.Type;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.ByteType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.DayTimeIntervalType;
 import org.apache.spark.sql.types.DecimalType;
@@ -25,6 +30,8 @@ import org.apache.spark.sql.types.IntegerType;
 import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.ShortType;
 import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.sql.types.YearMonthIntervalType;
@@ -33,6 +40,18 @@ import org.jspecify.annotations.Nullable;
 /** Which leaves may be read as which Spark types, and how. */
 public final class Conversions {
   private static final List<String> INTERVAL_PARTS = List.of("months", "days", "millis");
+
+  private static final Pattern NANOS_TIMESTAMP = Pattern.compile("timestamp_(ltz|ntz)\\(\\d\\)");
+
+  /** Types go by the names of their classes, since Spark 3.5 lacks some. */
+  private static final Pattern KNOWN =
+      Pattern.compile(
+          "(Boolean|Byte|Short|Integer|Long|Float|Double|Decimal|String|Char|Varchar|Binary|Date|Time"
+              + "|Timestamp(NTZ|LTZNanos|NTZNanos)?|(YearMonth|DayTime|Calendar)Interval"
+              + "|Null|Struct|Array|Map|Variant)Type\\$?");
+
+  /** One child of a vector, and how a leaf fills it. */
+  public record Part(DataType type, Conversion conversion) {}
 
   private Conversions() {}
 
@@ -46,8 +65,8 @@ public final class Conversions {
     }
     if (leaf.annotation() instanceof Annotation.Time time
         && (leaf.type() == Type.INT32 || leaf.type() == Type.INT64)
-        && (type instanceof LongType || type.typeName().startsWith("time("))) {
-      return Times.nanosOfDay(leaf, time);
+        && (type instanceof LongType || isTimeOfDay(type))) {
+      return Times.nanosOfDay(leaf, time, truncates(leaf, type) ? resolution(type) : 1);
     }
     return switch (leaf.type()) {
       case BOOLEAN -> type instanceof BooleanType ? ToInts.SAME : null;
@@ -61,12 +80,58 @@ public final class Conversions {
     };
   }
 
-  /** Returns the conversion to one named part of an INTERVAL leaf, or null if it has none such. */
-  public static @Nullable Conversion intervalPart(SchemaNode leaf, String name) {
-    int part = INTERVAL_PARTS.indexOf(name);
-    return part >= 0 && isFixed(leaf, Simple.INTERVAL, 12)
-        ? Numbers.unsignedIntAt(part * Integer.BYTES)
-        : null;
+  /**
+   * Returns the children of the vector for a type that is made of several parts of one leaf, or
+   * nothing if the leaf and the type are no such pair.
+   */
+  public static List<Part> parts(SchemaNode leaf, DataType type) {
+    if (type instanceof StructType struct && isFixed(leaf, Simple.INTERVAL, 12)) {
+      return intervalParts(struct);
+    }
+    if (NANOS_TIMESTAMP.matcher(type.typeName()).matches()
+        && leaf.type() == Type.INT64
+        && leaf.annotation() instanceof Annotation.Timestamp stored
+        && stored.unit() == TimeUnit.NANOSECONDS) {
+      return List.of(
+          new Part(DataTypes.LongType, Times.FLOOR_NANOS),
+          new Part(DataTypes.ShortType, Times.nanosOfMicrosecond(resolution(type))));
+    }
+    return List.of();
+  }
+
+  /** Tells whether a time of day is read with fewer digits than it is stored with. */
+  public static boolean truncates(SchemaNode leaf, DataType type) {
+    return leaf.annotation() instanceof Annotation.Time time
+        && isTimeOfDay(type)
+        && resolution(type) > time.unit().toNanos(1);
+  }
+
+  /** Tells a type that this code can read, from some leaf or group, from a newer one. */
+  public static boolean knows(DataType type) {
+    return KNOWN.matcher(type.getClass().getSimpleName()).matches();
+  }
+
+  private static List<Part> intervalParts(StructType struct) {
+    List<Part> parts = new ArrayList<>();
+    for (StructField field : struct.fields()) {
+      int part = INTERVAL_PARTS.indexOf(field.name().toLowerCase(Locale.ROOT));
+      if (part < 0 || !(field.dataType() instanceof LongType)) {
+        return List.of();
+      }
+      parts.add(new Part(field.dataType(), Numbers.unsignedIntAt(part * Integer.BYTES)));
+    }
+    return parts;
+  }
+
+  private static boolean isTimeOfDay(DataType type) {
+    return type.typeName().startsWith("time(");
+  }
+
+  /** Returns the nanoseconds of the last digit of a type such as {@code time(3)}. */
+  private static long resolution(DataType type) {
+    String name = type.typeName();
+    int digits = name.charAt(name.length() - 2) - '0';
+    return (long) Math.pow(10, 9 - digits);
   }
 
   private static @Nullable Conversion fromInt32(SchemaNode leaf, DataType type, TimeRules rules) {

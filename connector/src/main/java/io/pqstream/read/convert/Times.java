@@ -23,7 +23,7 @@ final class Times {
           Steps.overBinaries(
               from, count, scratch, (values, done) -> loadInt96(values, into, offset + done));
 
-  private static final ToLongs FLOOR_NANOS =
+  static final ToLongs FLOOR_NANOS =
       ToLongs.SAME.then(
           (values, from, to) -> {
             for (int i = from; i < to; i++) {
@@ -67,9 +67,33 @@ final class Times {
     return local ? micros : rebased(micros, rules.firstUnchangedMicros(), rules::micros);
   }
 
-  static ToLongs nanosOfDay(SchemaNode leaf, Annotation.Time stored) {
-    return Numbers.multiply(
-        leaf.type() == Type.INT32 ? Numbers.WIDEN_INT : ToLongs.SAME, stored.unit().toNanos(1));
+  /** Returns the conversion of a TIME, cut to a multiple of {@code resolution} nanoseconds. */
+  static ToLongs nanosOfDay(SchemaNode leaf, Annotation.Time stored, long resolution) {
+    ToLongs nanos =
+        Numbers.multiply(
+            leaf.type() == Type.INT32 ? Numbers.WIDEN_INT : ToLongs.SAME, stored.unit().toNanos(1));
+    return resolution == 1
+        ? nanos
+        : nanos.then(
+            (values, from, to) -> {
+              for (int i = from; i < to; i++) {
+                values[i] -= values[i] % resolution;
+              }
+            });
+  }
+
+  /** Returns what {@link #FLOOR_NANOS} drops, cut to a multiple of {@code resolution}. */
+  static ToInts nanosOfMicrosecond(long resolution) {
+    return (from, into, offset, count, scratch) -> {
+      long[] nanos = scratch.longs();
+      for (int done = 0; done < count; done += nanos.length) {
+        int step = Math.min(count - done, nanos.length);
+        from.readLongs(nanos, 0, step);
+        for (int i = 0; i < step; i++) {
+          into[offset + done + i] = (int) (Math.floorMod(nanos[i], 1000) / resolution * resolution);
+        }
+      }
+    };
   }
 
   private static ToLongs rebased(ToLongs micros, long unchanged, LongUnaryOperator rule) {

@@ -26,7 +26,7 @@ public final class FileColumns {
   private final List<Function<FileScan, ColumnVector>> columns = new ArrayList<>();
 
   FileColumns(Footer footer, StructType required, FieldMatching matching, TimeRules rules) {
-    projection = Projection.of(footer.schema(), DerivedTypes.stored(required), matching, rules);
+    projection = Projection.of(footer, DerivedTypes.stored(required), matching, rules);
     for (StructField field : required.fields()) {
       columns.add(source(field, columns.size()));
     }

@@ -3,6 +3,7 @@ package io.pqstream.spark.schema;
 import io.pqstream.format.Annotation.Simple;
 import io.pqstream.format.Footer;
 import io.pqstream.format.SchemaNode;
+import io.pqstream.read.NullColumns;
 import io.pqstream.spark.compat.SchemaErrors;
 import io.pqstream.spark.schema.TypeMapping.Switch;
 import java.util.HashMap;

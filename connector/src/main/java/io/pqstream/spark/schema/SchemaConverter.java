@@ -3,6 +3,7 @@ package io.pqstream.spark.schema;
 import io.pqstream.format.Annotation.Simple;
 import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.SchemaNode;
+import io.pqstream.read.LegacyLists;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.spark.sql.types.ArrayType;
@@ -47,10 +48,7 @@ record SchemaConverter(Function<SchemaNode, DataType> leaves, boolean variants) 
 
   private DataType list(SchemaNode list) {
     SchemaNode repeated = repeatedChild(list, "list");
-    boolean twoLevels =
-        repeated.children().size() != 1
-            || repeated.name().equals("array")
-            || repeated.name().equals(list.name() + "_tuple");
+    boolean twoLevels = LegacyLists.isElement(repeated, list);
     return new ArrayType(twoLevels ? value(repeated) : field(repeated.children().get(0)), true);
   }
 

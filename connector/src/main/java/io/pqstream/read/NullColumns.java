@@ -1,17 +1,18 @@
-package io.pqstream.spark.schema;
+package io.pqstream.read;
 
 import io.pqstream.format.Annotation.Simple;
 import io.pqstream.format.Footer;
 import io.pqstream.format.SchemaNode;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.RowGroup;
+import org.jspecify.annotations.Nullable;
 
 /** Finds columns without a single value, whose type in the file therefore means nothing. */
-final class NullColumns {
+public final class NullColumns {
   private NullColumns() {}
 
   /** Tells whether a leaf's annotation, or the statistics of all its chunks, prove that. */
-  static boolean holdsOnlyNulls(Footer footer, SchemaNode leaf) {
+  public static boolean holdsOnlyNulls(Footer footer, SchemaNode leaf) {
     if (leaf.annotation() == Simple.NULL) {
       return true;
     }
@@ -24,7 +25,7 @@ final class NullColumns {
     return true;
   }
 
-  private static boolean onlyNulls(ColumnMetaData chunk) {
+  private static boolean onlyNulls(@Nullable ColumnMetaData chunk) {
     return chunk != null
         && chunk.isSetStatistics()
         && chunk.getStatistics().isSetNull_count()
