@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.hadoop.compression.lzo.LzoCodec;
 import io.pqstream.spark.scan.ScanMetric;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -18,6 +19,7 @@ import org.apache.parquet.crypto.EncryptionPropertiesFactory;
 import org.apache.parquet.crypto.FileDecryptionProperties;
 import org.apache.parquet.crypto.FileEncryptionProperties;
 import org.apache.parquet.hadoop.api.WriteSupport;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Tag;
@@ -70,6 +72,8 @@ class FallbackTest {
 
   @Test
   void lzoFile(@TempDir Path folder) {
+    assertThat(CompressionCodecName.LZO.getHadoopCompressionCodecClassName())
+        .isEqualTo(LzoCodec.class.getName());
     rows().write().parquet(folder.resolve("p=1").toString());
     rows().write().option("compression", "lzo").parquet(folder.resolve("p=2").toString());
     assertOneFallsBack(folder, Map.of(), "LZO", "p", "nested.s");

@@ -104,7 +104,7 @@ class TaskMemoryTest {
   void releasesTheReservationAtTheEndOfTheInput() {
     ForeachPartitionFunction<Row> reading =
         rows -> {
-          rows.next();
+          assertThat(rows.hasNext()).isTrue();
           assertThat(held()).isEqualTo(32 * MIB);
           rows.forEachRemaining(row -> assertThat(held()).isEqualTo(32 * MIB));
           assertThat(held()).isZero();
@@ -149,7 +149,7 @@ class TaskMemoryTest {
             ENDED.release();
           };
       TaskContext.get().addTaskCompletionListener(reporting);
-      rows.next();
+      assertThat(rows.hasNext()).isTrue();
       assertThat(held()).isPositive();
       then.run();
     };

@@ -22,6 +22,14 @@ public final class DataSchema {
     PqStreamOptions resolved = PqStreamOptions.of(spark, options);
     Configuration hadoop = HadoopConfigurations.of(spark, options);
     Footer fromSidecar = Sidecars.schemaFooter(hadoop, resolved, files);
-    return SchemaInference.infer(spark, options, files, hadoop, resolved.fetch(), fromSidecar);
+    try {
+      return SchemaInference.infer(spark, options, files, hadoop, resolved.fetch(), fromSidecar);
+    } catch (Exception e) { // A job that merges schemas fails with a checked exception.
+      if (files.isEmpty() || !StreamLog.explains(e, hadoop, files.get(0))) {
+        throw e;
+      }
+      List<FileVersion> timeless = files.stream().map(StreamLog::withoutTime).toList();
+      return SchemaInference.infer(spark, options, timeless, hadoop, resolved.fetch(), null);
+    }
   }
 }

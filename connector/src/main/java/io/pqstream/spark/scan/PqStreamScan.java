@@ -54,6 +54,7 @@ public final class PqStreamScan
 
   private @Nullable ReadSpec spec;
   private SidecarPlanner.@Nullable Plan pruning;
+  private long rowGroupsInDroppedSplits;
 
   /** Takes the files that static partition pruning has left. */
   public PqStreamScan(
@@ -149,7 +150,7 @@ public final class PqStreamScan
         ? new CustomTaskMetric[0]
         : new CustomTaskMetric[] {
           ScanMetric.FILES_PRUNED.report(pruning.filesPruned()),
-          ScanMetric.ROW_GROUPS_PRUNED.report(pruning.rowGroupsPruned())
+          ScanMetric.ROW_GROUPS_PRUNED.report(pruning.rowGroupsPruned() + rowGroupsInDroppedSplits)
         };
   }
 
@@ -172,9 +173,18 @@ public final class PqStreamScan
         PartitionFilter.apply(runtimeFilters, table.listing().partitionSchema(), files).stream()
             .filter(file -> sidecars.mayMatch(file.version()))
             .toList();
+    rowGroupsInDroppedSplits = 0;
     return SplitPacking.of(spark)
-        .pack(wanted, split -> sidecars.mayMatch(split.version(), split.range()))
+        .pack(wanted, split -> keeps(sidecars, split))
         .toArray(InputPartition[]::new);
+  }
+
+  private synchronized boolean keeps(SidecarPlanner.Plan sidecars, FileSplit split) {
+    if (sidecars.mayMatch(split.version(), split.range())) {
+      return true;
+    }
+    rowGroupsInDroppedSplits += sidecars.rowGroupsPruned(split.version(), split.range());
+    return false;
   }
 
   @Override

@@ -10,8 +10,6 @@ import io.pqstream.read.FileScan;
 import io.pqstream.read.ReadContext;
 import io.pqstream.spark.schema.FileColumns;
 import java.io.IOException;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.vectorized.ColumnVector;
 
 /** A split as the streaming reader yields it. Owns the file's source and its scan. */
@@ -24,18 +22,12 @@ record StreamedBatches(FileSource source, FileScan scan, FileColumns columns)
     try {
       return open(spec, context, sources.open(listed), sources, split.range());
     } catch (FileChangedException e) {
-      if (!isInStreamLog(spec.hadoop(), listed.hadoopPath())) {
+      if (!StreamLog.explains(e, spec.hadoop(), listed)) {
         throw e;
       }
-      FileVersion timeless = new FileVersion(listed.path(), listed.length(), 0, null);
+      FileVersion timeless = StreamLog.withoutTime(listed);
       return open(spec, context, sources.open(timeless), sources, split.range());
     }
-  }
-
-  /** A stream's output is listed from its log, whose times a restored copy no longer has. */
-  private static boolean isInStreamLog(Configuration hadoop, Path file) throws IOException {
-    Path folder = Sidecars.abovePartitions(file.getParent());
-    return folder.getFileSystem(hadoop).exists(new Path(folder, "_spark_metadata"));
   }
 
   private static FileBatches open(

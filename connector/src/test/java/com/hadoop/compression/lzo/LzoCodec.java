@@ -1,5 +1,4 @@
 package com.hadoop.compression.lzo;
 
 /** LZO under the class name by which parquet-java looks for it, since Spark ships without. */
-@SuppressWarnings("SameNameButDifferent")
 public final class LzoCodec extends io.airlift.compress.lzo.LzoCodec {}
