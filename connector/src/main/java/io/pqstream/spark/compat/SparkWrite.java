@@ -59,8 +59,8 @@ public final class SparkWrite {
   }
 
   /** Returns Spark's own writer. */
-  public OutputWriterFactory factory() {
-    return factory;
+  public WriterFactory factory() {
+    return WriterFactory.of(factory);
   }
 
   /** Returns the footer that Spark's writer would give a file without rows. */

@@ -94,7 +94,7 @@ final class ParquetSettings {
         (int) Math.min(pageSize, LARGEST_PAGE),
         positive("parquet.page.row.count.limit", usual.pageRows(), LARGEST_PAGE),
         ours.rowGroupSize().orElseGet(() -> positive(ROW_GROUP_SIZE, usual.rowGroupSize())),
-        usual.rowGroupDataSize(),
+        ours.rowGroupDataSize().orElse(usual.rowGroupDataSize()),
         positive("parquet.block.row.count.limit", usual.rowGroupRows()),
         positive("parquet.dictionary.page.size", usual.dictionarySize(), LARGEST_PAGE),
         parse("parquet.writer.version", false, "v1 or v2", ParquetSettings::isVersion2),

@@ -74,7 +74,7 @@ public final class SidecarCommitter extends FileOutputCommitter {
   public void commitJob(JobContext job) throws IOException {
     wrapped.commitJob(job);
     try {
-      SidecarJob.write(SparkSession.active(), output.toString());
+      SidecarJob.write(SparkSession.active(), output.toString(), job.getConfiguration());
     } catch (Exception e) {
       // Spark's own exceptions are checked, though nothing declares them. Failing here would keep
       // Spark from updating the catalog, and invite a retry that appends the rows again.

@@ -36,7 +36,7 @@ final class TaskFiles {
   private final ValueRules rules;
   private final Workspace workspace;
   private final WriteContext context;
-  private final Set<PqStreamOutputWriter> open = new LinkedHashSet<>();
+  private final Set<OpenFile> open = new LinkedHashSet<>();
   private boolean ended;
 
   private TaskFiles(FileLayout layout, PqStreamOptions options, ValueRules rules) {
@@ -63,8 +63,8 @@ final class TaskFiles {
     return !ended && task == TaskContext.get();
   }
 
-  PqStreamOutputWriter open(String path, Configuration configuration) throws IOException {
-    PqStreamOutputWriter writer = new PqStreamOutputWriter(path, configuration, this);
+  OpenFile open(String path, Configuration configuration) throws IOException {
+    OpenFile writer = new OpenFile(path, configuration, this);
     open.add(writer);
     return writer;
   }
@@ -74,7 +74,7 @@ final class TaskFiles {
   }
 
   /** Notes that a file is complete or deleted. */
-  void closed(PqStreamOutputWriter writer) {
+  void closed(OpenFile writer) {
     open.remove(writer);
     if (task == null && open.isEmpty()) {
       end();

@@ -7,6 +7,7 @@ import io.pqstream.spark.PqStreamOptions.Fallback;
 import io.pqstream.spark.compat.Internal;
 import io.pqstream.spark.compat.SparkWrite;
 import io.pqstream.spark.compat.SparkWrite.Shredding;
+import io.pqstream.spark.compat.WriterFactory;
 import io.pqstream.write.ColumnOptions;
 import io.pqstream.write.Field;
 import io.pqstream.write.FileLayout;
@@ -19,8 +20,8 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -53,9 +54,9 @@ public final class WritePreparation {
    * @throws UnsupportedOperationException if only Spark's writer would do, under {@code
    *     fallback=never}
    */
-  public static OutputWriterFactory prepare(
+  public static WriterFactory prepare(
       SparkSession spark, Job job, Map<String, String> options, StructType schema) {
-    return Internal.FILE_FORMAT.require(
+    return Internal.PARQUET_WRITER.require(
         () -> {
           WritePreparation write = new WritePreparation(spark, job, options, schema);
           if (write.options.writeSidecar()) {
@@ -65,7 +66,7 @@ public final class WritePreparation {
         });
   }
 
-  private OutputWriterFactory factory(StructType schema) {
+  private WriterFactory factory(StructType schema) {
     Compression usual = settings.compression(codec(), options);
     configuration.set(ParquetSettings.CODEC, usual.codec().name());
     FileMetaData footer = sparkWrite.emptyFooter();
@@ -86,7 +87,8 @@ public final class WritePreparation {
             footer.getKey_value_metadata(),
             settings.fileOptions(options),
             columns);
-    return new PqStreamWriterFactory(layout, options, sparkWrite.valueSettings(), usual.codec());
+    String extension = CompressionCodecName.valueOf(usual.codec().name()).getExtension();
+    return WriterFactory.of(extension + ".parquet", new PreparedWrite(layout, options, sparkWrite.valueSettings()));
   }
 
   /** Returns the codec of the file: an option's, a setting's that was made on purpose, or zstd. */
@@ -124,7 +126,7 @@ public final class WritePreparation {
     return root.isWritable() ? null : "a column has a type that is newer than pqstream";
   }
 
-  private OutputWriterFactory fallBack(String reason, Compression compression, boolean uniform) {
+  private WriterFactory fallBack(String reason, Compression compression, boolean uniform) {
     if (options.fallback() == Fallback.NEVER) {
       throw new UnsupportedOperationException(
           "This write needs Spark's own writer, because " + reason + ", but fallback is never");

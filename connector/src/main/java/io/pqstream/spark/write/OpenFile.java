@@ -1,7 +1,7 @@
 package io.pqstream.spark.write;
 
 import io.pqstream.memory.Closeables;
-import io.pqstream.spark.compat.Unchecked;
+import io.pqstream.spark.compat.WriterFactory;
 import io.pqstream.write.ParquetFileWriter;
 import java.io.Closeable;
 import java.io.IOException;
@@ -12,21 +12,20 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.StreamCapabilities;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.execution.datasources.OutputWriter;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One file of a Spark write. It ends either complete or deleted, whatever the committer does: some
  * have tasks write straight to the destination.
  */
-final class PqStreamOutputWriter extends OutputWriter {
+final class OpenFile implements WriterFactory.File {
   private final String path;
   private final TaskFiles owner;
   private final FileSystem fileSystem;
   private final FSDataOutputStream stream;
   private @Nullable ParquetFileWriter writer;
 
-  PqStreamOutputWriter(String path, Configuration configuration, TaskFiles owner)
+  OpenFile(String path, Configuration configuration, TaskFiles owner)
       throws IOException {
     this.path = path;
     this.owner = owner;
@@ -35,30 +34,27 @@ final class PqStreamOutputWriter extends OutputWriter {
     try {
       this.writer = owner.newFileWriter(stream);
     } catch (RuntimeException e) {
-      throw failed(e);
+      discardAfter(e);
+      throw e;
     }
   }
 
   @Override
-  public String path() {
-    return path;
-  }
-
-  @Override
-  public void write(InternalRow row) {
+  public void write(InternalRow row) throws IOException {
     if (writer == null) {
       throw new IllegalStateException(path + " is closed");
     }
     try {
       writer.write(row);
     } catch (IOException | RuntimeException e) {
-      throw failed(e);
+      discardAfter(e);
+      throw e;
     }
   }
 
   /** Completes the file. It does nothing after a failure, which Spark has been told of already. */
   @Override
-  public void close() {
+  public void close() throws IOException {
     if (writer == null) {
       return;
     }
@@ -67,7 +63,8 @@ final class PqStreamOutputWriter extends OutputWriter {
       writer.close();
       stream.close();
     } catch (IOException | RuntimeException e) {
-      throw failed(e);
+      discardAfter(e);
+      throw e;
     }
     writer = null;
     owner.closed(this);
@@ -102,7 +99,7 @@ final class PqStreamOutputWriter extends OutputWriter {
     }
   }
 
-  private RuntimeException failed(Exception cause) {
+  private void discardAfter(Exception cause) {
     try {
       discard();
     } catch (IOException | RuntimeException e) {
@@ -111,6 +108,5 @@ final class PqStreamOutputWriter extends OutputWriter {
         cause.addSuppressed(e);
       }
     }
-    return Unchecked.rethrow(cause);
   }
 }

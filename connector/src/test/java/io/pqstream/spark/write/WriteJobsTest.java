@@ -1,0 +1,159 @@
+package io.pqstream.spark.write;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.pqstream.testing.SharedSpark;
+import io.pqstream.write.WrittenFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.mapreduce.JobContext;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.parquet.hadoop.ParquetOutputCommitter;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.streaming.StreamingQueryException;
+import org.apache.spark.sql.streaming.Trigger;
+import org.junit.jupiter.api.Test;
+
+/** Every way to start a write, and the sidecar that may follow it. */
+class WriteJobsTest extends WriteTestBase {
+  private static final AtomicInteger COMMITS = new AtomicInteger();
+
+  /** Counts the jobs that it commits. */
+  public static final class CountingCommitter extends ParquetOutputCommitter {
+    public CountingCommitter(org.apache.hadoop.fs.Path output, TaskAttemptContext context)
+        throws IOException {
+      super(output, context);
+    }
+
+    @Override
+    public void commitJob(JobContext job) throws IOException {
+      super.commitJob(job);
+      COMMITS.incrementAndGet();
+    }
+  }
+
+  @Test
+  void saveModes() {
+    writer(rows(2, "id")).save(path());
+    assertThatThrownBy(() -> writer(rows(9, "id")).save(path())).hasMessageContaining("exists");
+    writer(rows(9, "id")).mode("ignore").save(path());
+    writer(rows(3, "id")).mode("append").save(path());
+    assertThat(readBack()).hasSize(5);
+    writer(rows(0, "id")).mode("overwrite").save(path());
+    assertThat(readBack()).isEmpty();
+  }
+
+  @Test
+  void manyPartitionsOpenAtOnceWithALimitOnRows() throws IOException {
+    Dataset<Row> rows = rows(6000, "id", "sha2(string(id), 512) text", "int(id % 20) part");
+    SharedSpark.withSettings(
+        Map.of("spark.sql.maxConcurrentOutputFileWriters", "30"),
+        () ->
+            writer(rows)
+                .partitionBy("part")
+                .option("maxRecordsPerFile", "200")
+                .option("memoryBudget", "256k")
+                .save(path()));
+
+    assertThat(WrittenFile.listIn(folder())).hasSize(40);
+    assertThat(spark.read().parquet(path()).orderBy("id").collectAsList())
+        .isEqualTo(rows.collectAsList());
+  }
+
+  @Test
+  void bucketedTablesAndInserts() throws IOException {
+    try {
+      writer(rows(20, "id")).bucketBy(2, "id").option("path", path()).saveAsTable("written");
+      spark.sql("insert into written values (99)");
+
+      assertThat(spark.sql("select * from written where id in (7, 99)").count()).isEqualTo(2);
+      assertThat(WrittenFile.listIn(folder())).hasSize(3);
+      for (Path file : WrittenFile.listIn(folder())) {
+        assertThat(file.toString()).containsPattern("_0000[01]\\.");
+        assertThat(isOurs(new WrittenFile(file))).isTrue();
+      }
+    } finally {
+      spark.sql("drop table if exists written");
+    }
+  }
+
+  @Test
+  void streamsAreWrittenButCannotHaveASidecar() throws Exception {
+    stream("false", path());
+    assertThat(readBack()).hasSize(4);
+    assertThat(isOurs(WrittenFile.onlyIn(folder()))).isTrue();
+
+    assertThatThrownBy(() -> stream("true", scratch.resolve("refused").toString()))
+        .hasMessageContainingAll("writeStream", "PqStream.writeSidecar");
+  }
+
+  @Test
+  void theSidecarFollowsEachCommitOfTheConfiguredCommitter() throws IOException {
+    COMMITS.set(0);
+    SharedSpark.withSettings(
+        Map.of("spark.sql.parquet.output.committer.class", CountingCommitter.class.getName()),
+        () -> {
+          for (int count : List.of(5, 7)) {
+            writer(rows(count, "id", "id % 2 part"))
+                .mode("append")
+                .partitionBy("part")
+                .option("writeSidecar", "true")
+                .save(path());
+          }
+        });
+
+    assertThat(COMMITS).hasValue(2);
+    assertThat(new WrittenFile(folder().resolve("_metadata")).footer().getNum_rows()).isEqualTo(12);
+    assertThat(readBack()).hasSize(12);
+  }
+
+  @Test
+  void aSidecarThatCannotBeMadeLeavesTheDataCommitted() throws IOException {
+    writer(rows(1, "string(id) id")).save(path());
+    writer(rows(1, "id")).mode("append").option("writeSidecar", "true").save(path());
+
+    assertThat(WrittenFile.listIn(folder())).hasSize(2);
+    assertThat(folder().resolve("_metadata")).doesNotExist();
+  }
+
+  @Test
+  void dynamicOverwriteWorksButCannotHaveASidecar() {
+    writer(rows(4, "id", "id % 2 part")).partitionBy("part").save(path());
+    var dynamic =
+        writer(rows(1, "id", "id part"))
+            .mode("overwrite")
+            .partitionBy("part")
+            .option("partitionOverwriteMode", "dynamic");
+    dynamic.save(path());
+
+    assertThatThrownBy(() -> dynamic.option("writeSidecar", "true").save(path()))
+        .hasMessageContainingAll("dynamic partition overwrite", "PqStream.writeSidecar");
+    assertThat(readBack()).hasSize(3);
+  }
+
+  private void stream(String writeSidecar, String to)
+      throws StreamingQueryException, TimeoutException {
+    Path source = scratch.resolve("source");
+    if (!Files.exists(source)) {
+      rows(4, "id").write().parquet(source.toString());
+    }
+    spark
+        .readStream()
+        .schema("id bigint")
+        .parquet(source.toString())
+        .writeStream()
+        .format("pqstream")
+        .option("writeSidecar", writeSidecar)
+        .option("checkpointLocation", to + "-checkpoint")
+        .trigger(Trigger.AvailableNow())
+        .start(to)
+        .awaitTermination();
+  }
+}
