@@ -73,25 +73,25 @@ final class ColumnCompression {
     String name = String.join(".", path);
     List<String> spellings = List.of(quoted(path), name, field.node().toString());
     known.addAll(spellings);
-    Compression compression = inherited;
-    String codecOption = find(codecs, spellings);
-    String codecMetadata = metadata(field, CODEC_METADATA);
-    String levelMetadata = metadata(field, LEVEL_METADATA);
-    if (codecMetadata != null) {
-      String source = CODEC_METADATA + " in the metadata of " + name;
-      compression = compression.withCodec(Compression.parse(codecMetadata, source));
+    String codecTag = metadata(field, CODEC_METADATA);
+    Compression tagged =
+        codecTag == null
+            ? inherited
+            : inherited.withCodec(Compression.parse(codecTag, CODEC_METADATA + " of " + name));
+    String codec = find(codecs, spellings);
+    Compression chosen =
+        codec == null ? tagged : inherited.withCodec(Compression.parse(codec, CODEC_OPTION + name));
+
+    Integer level = find(levels, spellings);
+    if (level != null) {
+      return chosen.withLevel(level, LEVEL_OPTION + name);
     }
-    if (levelMetadata != null) {
-      String source = LEVEL_METADATA + " in the metadata of " + name;
-      compression = compression.withLevel(parseLevel(levelMetadata, source), source);
+    String levelTag = metadata(field, LEVEL_METADATA);
+    if (levelTag == null || (codecTag != null && tagged.codec() != chosen.codec())) {
+      return chosen;
     }
-    if (codecOption != null) {
-      compression = compression.withCodec(Compression.parse(codecOption, CODEC_OPTION + name));
-    }
-    Integer levelOption = find(levels, spellings);
-    return levelOption == null
-        ? compression
-        : compression.withLevel(levelOption, LEVEL_OPTION + name);
+    String source = LEVEL_METADATA + " of " + name;
+    return chosen.withLevel(parseLevel(levelTag, source), source);
   }
 
   private void requireKnownColumn(String key, String prefix, Field root) {

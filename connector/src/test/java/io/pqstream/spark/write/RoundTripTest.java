@@ -16,9 +16,11 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -57,13 +59,18 @@ class RoundTripTest {
   private static Map<String, String> settings(Random random) {
     String rebase = pick(random, "CORRECTED", "LEGACY");
     return Map.of(
-        "spark.sql.parquet.writeLegacyFormat", pick(random, "true", "false", "false"),
+        "spark.sql.parquet.writeLegacyFormat",
+        pick(random, "true", "false", "false"),
         "spark.sql.parquet.outputTimestampType",
-            pick(random, "INT96", "TIMESTAMP_MICROS", "TIMESTAMP_MILLIS"),
-        "spark.sql.parquet.datetimeRebaseModeInWrite", rebase,
-        "spark.sql.parquet.int96RebaseModeInWrite", rebase,
-        "spark.sql.datetime.java8API.enabled", "true",
-        "spark.sql.codegen.wholeStage", "false");
+        pick(random, "INT96", "TIMESTAMP_MICROS", "TIMESTAMP_MILLIS"),
+        "spark.sql.parquet.datetimeRebaseModeInWrite",
+        rebase,
+        "spark.sql.parquet.int96RebaseModeInWrite",
+        rebase,
+        "spark.sql.datetime.java8API.enabled",
+        "true",
+        "spark.sql.codegen.wholeStage",
+        "false");
   }
 
   private static Map<String, String> options(Random random) {
@@ -107,10 +114,12 @@ class RoundTripTest {
     for (String format : List.of("parquet", "pqstream")) {
       Dataset<Row> read = spark.read().format(format).load(ours);
       assertThat(read.schema()).isEqualTo(reference.schema());
-      assertThat(read.collectAsList().stream().map(Row::json))
-          .isEqualTo(expected.stream().map(Row::json).toList());
+      assertThat(read.collectAsList().stream().map(RoundTripTest::comparable))
+          .isEqualTo(expected.stream().map(RoundTripTest::comparable).toList());
       for (Column filter : filters) {
-        assertThat(ids(read, filter)).as("%s in %s", filter, format).isEqualTo(ids(inMemory, filter));
+        assertThat(ids(read, filter))
+            .as("%s in %s", filter, format)
+            .isEqualTo(ids(inMemory, filter));
       }
     }
   }
@@ -136,6 +145,24 @@ class RoundTripTest {
     return value instanceof Number number && !(Math.abs(number.doubleValue()) > 0);
   }
 
+  /** Rows compare the byte arrays inside collections by identity. */
+  private static Object comparable(Object value) {
+    List<Object> parts = new ArrayList<>();
+    if (value instanceof Row row) {
+      IntStream.range(0, row.size()).forEach(i -> parts.add(comparable(row.get(i))));
+    } else if (value instanceof scala.collection.Iterable<?> collection) {
+      for (var items = collection.iterator(); items.hasNext(); ) {
+        parts.add(comparable(items.next()));
+      }
+    } else if (value instanceof scala.Tuple2<?, ?> entry) {
+      parts.add(entry._1());
+      parts.add(comparable(entry._2()));
+    } else {
+      return value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : value;
+    }
+    return parts;
+  }
+
   private static List<Row> ids(Dataset<Row> table, Column filter) {
     return table.where(filter).select("id").collectAsList();
   }
@@ -153,7 +180,8 @@ class RoundTripTest {
       for (int i = 0; i < RandomTable.FLAT_COLUMNS; i++) {
         long row = random.nextLong(ours.footer().getNum_rows());
         duckDb.execute("set variable v = (select c" + i + " from theirs where id = " + row + ")");
-        String where = " where c" + i + pick(random, "=", ">", "<=") + "getvariable('v') order by 1";
+        String where =
+            " where c" + i + pick(random, "=", ">", "<=") + "getvariable('v') order by 1";
         assertThat(query(duckDb, "select id from ours" + where))
             .as(where)
             .isEqualTo(query(duckDb, "select id from theirs" + where));

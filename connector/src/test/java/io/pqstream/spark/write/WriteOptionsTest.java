@@ -38,7 +38,9 @@ class WriteOptionsTest extends WriteTestBase {
     @Override
     public FileEncryptionProperties getFileEncryptionProperties(
         Configuration configuration, Path path, WriteSupport.WriteContext context) {
-      return FileEncryptionProperties.builder(new byte[16]).build();
+      return FileEncryptionProperties.builder(
+              "a key for a test".getBytes(StandardCharsets.US_ASCII))
+          .build();
     }
   }
 
@@ -80,7 +82,8 @@ class WriteOptionsTest extends WriteTestBase {
             "compression.overruled", "none");
 
     assertThat(codecs(write(rows, options)))
-        .containsExactly(SNAPPY, BROTLI, ZSTD, UNCOMPRESSED, ZSTD, LZ4_RAW, SNAPPY, GZIP, UNCOMPRESSED);
+        .containsExactly(
+            SNAPPY, BROTLI, ZSTD, UNCOMPRESSED, ZSTD, LZ4_RAW, SNAPPY, GZIP, UNCOMPRESSED);
     assertThat(spark.read().format("pqstream").load(path()).collectAsList())
         .isEqualTo(rows.collectAsList());
   }
@@ -142,7 +145,8 @@ class WriteOptionsTest extends WriteTestBase {
     "compression, lzo, fallback is never"
   })
   void badOptionsAreRefusedBeforeTheJob(String key, String value, String message) {
-    assertThatThrownBy(() -> write(rows(1, "id"), Map.of(key, value))).hasMessageContaining(message);
+    assertThatThrownBy(() -> write(rows(1, "id"), Map.of(key, value)))
+        .hasMessageContaining(message);
     assertThat(folder()).doesNotExist();
   }
 

@@ -17,6 +17,7 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.UDTRegistration;
 import org.apache.spark.sql.types.UserDefinedType;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -27,8 +28,11 @@ class WriteTypesTest extends WriteTestBase {
   private static final String SHREDDING = "spark.sql.variant.writeShredding.enabled";
   private static final String VARIANT = "if(id = 1, null, parse_json(concat('{\"a\":', id, '}')))";
 
-  /** Stores a {@code StringBuilder} as its length. */
-  public static final class LengthType extends UserDefinedType<StringBuilder> {
+  /** A class of the user's. */
+  public record Line(int length) {}
+
+  /** Stores a line as its length. */
+  public static final class LineType extends UserDefinedType<Line> {
     private static final long serialVersionUID = 1L;
 
     @Override
@@ -37,27 +41,28 @@ class WriteTypesTest extends WriteTestBase {
     }
 
     @Override
-    public Object serialize(StringBuilder text) {
-      return text.length();
+    public Object serialize(Line line) {
+      return line.length();
     }
 
     @Override
-    public StringBuilder deserialize(Object length) {
-      return new StringBuilder("x".repeat((Integer) length));
+    public Line deserialize(Object length) {
+      return new Line((Integer) length);
     }
 
     @Override
-    public Class<StringBuilder> userClass() {
-      return StringBuilder.class;
+    public Class<Line> userClass() {
+      return Line.class;
     }
   }
 
   @Test
   void fieldIdsAndUserDefinedTypes() throws IOException {
+    UDTRegistration.register(Line.class.getName(), LineType.class.getName());
     StructType schema =
         new StructType()
-            .add("text", new LengthType(), true, Metadata.fromJson("{\"parquet.field.id\": 17}"));
-    Row row = RowFactory.create(new StringBuilder("abc"));
+            .add("line", new LineType(), true, Metadata.fromJson("{\"parquet.field.id\": 17}"));
+    Row row = RowFactory.create(new Line(3));
     WrittenFile file = assertSameAsSparks(spark.createDataFrame(List.of(row), schema));
     assertThat(file.footer().getSchema().get(1).getField_id()).isEqualTo(17);
   }
