@@ -1,0 +1,93 @@
+package io.pqstream.benchmarks.suites;
+
+import static io.pqstream.benchmarks.harness.ResultTable.mebibytes;
+import static io.pqstream.benchmarks.harness.ResultTable.ratio;
+import static io.pqstream.benchmarks.harness.ResultTable.seconds;
+
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import io.pqstream.benchmarks.harness.BarChart;
+import io.pqstream.benchmarks.harness.BarChart.Bar;
+import io.pqstream.benchmarks.harness.LocalSpark;
+import io.pqstream.benchmarks.harness.Machine;
+import io.pqstream.benchmarks.harness.Race;
+import io.pqstream.benchmarks.harness.ResultTable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.SparkSession;
+
+/** Races one format against bare zstd-jni on the huge page, in the heap that this JVM has. */
+final class PageInSpark {
+  private static final int TIME = 2;
+  private static final int MEMORY = 5;
+
+  private PageInSpark() {}
+
+  public static void main(String[] arguments) throws Exception {
+    String format = arguments[0];
+    Path file = PageSuite.file(1);
+    List<Double> times;
+    try (SparkSession spark = LocalSpark.start(1, Map.of())) {
+      Race race =
+          new Race("page " + format)
+              .add(format, () -> sumLengths(spark, format, file))
+              .add("bare zstd-jni", () -> decompress(file));
+      times = List.copyOf(race.run(2, 7).values());
+    }
+    ResultTable table =
+        new ResultTable(
+            "page",
+            "reader",
+            "heap",
+            "time",
+            "bare zstd-jni",
+            "speed against bare",
+            "peak resident memory");
+    table.add(
+        format.equals("pqstream") ? "pqstream" : "Spark's reader",
+        mebibytes((double) Runtime.getRuntime().maxMemory()),
+        seconds(times.get(0)),
+        seconds(times.get(1)),
+        ratio(times.get(1) / times.get(0)),
+        mebibytes(Machine.peakResidentBytes()));
+    List<List<String>> rows = table.publish();
+    new BarChart("Reading a Parquet file with one 1.43 GB page")
+        .group("Peak memory of the whole Spark process", bars(rows, MEMORY))
+        .group("Time on one core", bars(rows, TIME))
+        .publish("huge-page.svg");
+  }
+
+  private static List<Bar> bars(List<List<String>> rows, int column) {
+    return rows.stream().map(row -> new Bar(row.get(0), row.get(column))).toList();
+  }
+
+  private static long sumLengths(SparkSession spark, String format, Path file) {
+    return spark
+        .read()
+        .format(format)
+        .load(file.toString())
+        .selectExpr("sum(length(payload))")
+        .first()
+        .getLong(0);
+  }
+
+  /** Decompresses the page into one small buffer, and returns the bytes that are values. */
+  private static long decompress(Path file) throws IOException {
+    byte[] buffer = new byte[128 << 10];
+    try (FirstPage page = FirstPage.open(file);
+        InputStream zstd = new ZstdInputStreamNoFinalizer(page.body())) {
+      long total = 0;
+      while (total < page.header().getUncompressed_page_size()) {
+        int count = zstd.read(buffer);
+        if (count < 0) {
+          throw new EOFException(file.toString());
+        }
+        total += count;
+      }
+      return total - (long) Integer.BYTES * PageSuite.ROWS;
+    }
+  }
+}
