@@ -32,6 +32,7 @@ class ArchitectureTest {
               sparkClasses(
                   "sql.catalyst.InternalRow",
                   "sql.catalyst.expressions.(GenericInternalRow|SpecializedGetters)",
+                  "sql.catalyst.expressions.Unsafe(Row|ArrayData)",
                   "sql.catalyst.util.(ArrayData|MapData)"));
 
   /** What Spark documents for applications and connectors. All else in it is an internal. */

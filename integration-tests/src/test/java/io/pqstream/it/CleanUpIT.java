@@ -56,7 +56,7 @@ class CleanUpIT {
   @EnumSource
   void nothingRemains(Ending ending) {
     Path file = folder.resolve(FILE_NAME);
-    Path local = SparkJvm.shared().localDirectory();
+    String local = SparkJvm.shared().localDirectory().toString();
     for (Route route : Route.values()) {
       SparkJvm.shared()
           .run(
@@ -78,20 +78,20 @@ class CleanUpIT {
                   job.cancel(true);
                 }
                 assertThat(SEEN.poll(2, TimeUnit.MINUTES)).isEqualTo(new Holdings(0, List.of()));
-                try (Stream<Path> left = Files.walk(local)) {
+                try (Stream<Path> left = Files.walk(Path.of(local))) {
                   assertThat(left).noneMatch(path -> path.toString().contains("temp_local"));
                 }
               });
     }
   }
 
-  private static <T> Iterator<T> reportOnCompletion(Iterator<T> rows, Path local) {
+  private static <T> Iterator<T> reportOnCompletion(Iterator<T> rows, String local) {
     TaskCompletionListener report = task -> SEEN.add(holdings(task, local));
     TaskContext.get().addTaskCompletionListener(report);
     return rows;
   }
 
-  private static Iterator<Row> readAndEnd(Iterator<Row> rows, Ending ending, Path local)
+  private static Iterator<Row> readAndEnd(Iterator<Row> rows, Ending ending, String local)
       throws InterruptedException {
     rows.next();
     rows.next();
@@ -109,7 +109,7 @@ class CleanUpIT {
     return List.<Row>of().iterator();
   }
 
-  private static Holdings holdings(TaskContext task, Path local) {
+  private static Holdings holdings(TaskContext task, String local) {
     List<String> open = new ArrayList<>();
     try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
       for (Path descriptor : descriptors.toList()) {
