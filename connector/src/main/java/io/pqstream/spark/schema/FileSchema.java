@@ -35,35 +35,30 @@ final class FileSchema {
 
   /** Returns the schema, and adds to {@code losses} what its types do not keep. */
   StructType alone(Set<String> losses) {
-    if (recorded != null) {
-      return (StructType) reconcile(recorded, convert(leaf -> mapping.leaf(leaf, loss -> {})));
-    }
-    return convert(leaf -> type(leaf, losses));
+    return schema(leaf -> type(leaf, losses));
   }
 
   /** Like {@link #alone}, with columns that hold only nulls marked as {@link AllNull}. */
   StructType forMerging(Set<String> losses) {
-    StructType converted =
-        convert(
-            leaf -> {
-              DataType type = recorded == null ? type(leaf, losses) : mapping.leaf(leaf, l -> {});
-              return NullColumns.holdsOnlyNulls(footer, leaf)
-                  ? new AllNull(type, leaf.annotation() != Simple.NULL)
-                  : type;
-            });
-    return recorded == null ? converted : (StructType) reconcile(recorded, converted);
+    return schema(
+        leaf ->
+            NullColumns.holdsOnlyNulls(footer, leaf)
+                ? new AllNull(type(leaf, losses), leaf.annotation() != Simple.NULL)
+                : type(leaf, losses));
   }
 
   private DataType type(SchemaNode leaf, Set<String> losses) {
-    if (leaf.type() == Type.INT96 && !mapping.has(Switch.INT96_AS_TIMESTAMP)) {
+    if (leaf.type() == Type.INT96 && recorded == null && !mapping.has(Switch.INT96_AS_TIMESTAMP)) {
       throw SchemaErrors.illegalType(
           "INT96 (column " + leaf + ") needs spark.sql.parquet.int96AsTimestamp=true");
     }
     return mapping.leaf(leaf, losses::add);
   }
 
-  private StructType convert(Function<SchemaNode, DataType> leaves) {
-    return new SchemaConverter(leaves, mapping.has(Switch.VARIANT)).struct(footer.schema().root());
+  private StructType schema(Function<SchemaNode, DataType> leaves) {
+    StructType converted =
+        new SchemaConverter(leaves, mapping.has(Switch.VARIANT)).struct(footer.schema().root());
+    return recorded == null ? converted : (StructType) reconcile(recorded, converted);
   }
 
   /** Returns the recorded type, but for leaves that are all null or that the session disables. */

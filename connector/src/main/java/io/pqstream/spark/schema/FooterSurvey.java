@@ -76,18 +76,36 @@ final class FooterSurvey implements Serializable {
     }
     JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
     int tasks = Math.min(context.defaultParallelism(), files.size() / THREADS);
+    List<byte[]> runs = new ArrayList<>();
+    for (List<FileVersion> run : runs(files, tasks)) {
+      runs.add(JavaBytes.pack(run.toArray(FileVersion[]::new)));
+    }
     Findings all = new Findings(caseSensitive);
-    context.parallelize(files, tasks).glom().map(this::mergedInThreads).collect().forEach(all::add);
+    for (byte[] part : context.parallelize(runs, runs.size()).map(this::runTask).collect()) {
+      all.add(JavaBytes.unpack(part, Findings.class));
+    }
     return all;
+  }
+
+  private byte[] runTask(byte[] files) throws IOException {
+    return JavaBytes.pack(mergedInThreads(List.of(JavaBytes.unpack(files, FileVersion[].class))));
+  }
+
+  /** Cuts files into at most {@code count} runs of consecutive ones. */
+  private static List<List<FileVersion>> runs(List<FileVersion> files, int count) {
+    int length = (files.size() + count - 1) / count;
+    List<List<FileVersion>> runs = new ArrayList<>();
+    for (int start = 0; start < files.size(); start += length) {
+      runs.add(files.subList(start, Math.min(files.size(), start + length)));
+    }
+    return runs;
   }
 
   private Findings mergedInThreads(List<FileVersion> files) throws IOException {
     ExecutorService pool = Executors.newCachedThreadPool(FooterSurvey::daemon);
     try {
-      int perThread = (files.size() + THREADS - 1) / THREADS;
       List<Future<Findings>> parts = new ArrayList<>();
-      for (int start = 0; start < files.size(); start += perThread) {
-        List<FileVersion> run = files.subList(start, Math.min(files.size(), start + perThread));
+      for (List<FileVersion> run : runs(files, THREADS)) {
         parts.add(pool.submit(() -> mergedInOrder(run)));
       }
       Findings all = new Findings(caseSensitive);
