@@ -29,7 +29,7 @@ import org.apache.spark.sql.sources.IsNull;
 import org.apache.spark.sql.sources.Or;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
@@ -125,11 +125,20 @@ public final class FileFuzzer {
     } else if (type instanceof MapType map) {
       visitElements(parent.getMap(ordinal).keyArray(), map.keyType());
       visitElements(parent.getMap(ordinal).valueArray(), map.valueType());
-    } else if (type.equals(DataTypes.StringType)) {
-      // Spark reads a string without bounds checks, and a binary with them.
-      parent.getBinary(ordinal);
+    } else if (type instanceof DecimalType decimal) {
+      // Spark's Decimal refuses a value with more digits than its type, whichever reader found it.
+      parent.getDecimal(
+          ordinal, decimal.precision() <= 18 ? 18 : Integer.MAX_VALUE, decimal.scale());
     } else {
-      parent.get(ordinal, type);
+      switch (type.typeName()) {
+        case "boolean" -> parent.getBoolean(ordinal);
+        case "integer", "date" -> parent.getInt(ordinal);
+        case "long", "timestamp" -> parent.getLong(ordinal);
+        case "float" -> parent.getFloat(ordinal);
+        case "double" -> parent.getDouble(ordinal);
+        // Strings too, since Spark reads those without bounds checks.
+        default -> parent.getBinary(ordinal);
+      }
     }
   }
 

@@ -1,0 +1,102 @@
+package io.pqstream.benchmarks.jmh;
+
+import io.pqstream.format.ByteRange;
+import io.pqstream.format.Footer;
+import io.pqstream.io.FetchOptions;
+import io.pqstream.io.FileSource;
+import io.pqstream.io.FileSources;
+import io.pqstream.io.FileVersion;
+import io.pqstream.memory.Workspace;
+import io.pqstream.read.FieldMatching;
+import io.pqstream.read.FileScan;
+import io.pqstream.read.Projection;
+import io.pqstream.read.ReadContext;
+import io.pqstream.read.ReadOptions;
+import io.pqstream.read.TimeRules;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.mapred.FileSplit;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.TaskAttemptID;
+import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
+import org.apache.parquet.hadoop.ParquetInputFormat;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetReadSupport;
+import org.apache.spark.sql.execution.datasources.parquet.VectorizedParquetRecordReader;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+
+/** Opens a file, reads its footer, and consumes every value of its one column, with each reader. */
+@State(Scope.Thread)
+@BenchmarkMode(Mode.AverageTime)
+@OutputTimeUnit(TimeUnit.NANOSECONDS)
+public class ScanBenchmark {
+  @Param public ColumnCase column = ColumnCase.BOOLEAN;
+
+  private final JobConf configuration = new JobConf();
+  private StructType schema = new StructType();
+  private FileVersion file = new FileVersion("", 0, 0, null);
+
+  /** Finds the file, and sets what Spark's file format sets for its reader, at its defaults. */
+  @Setup
+  public void prepare() throws IOException {
+    Path path = column.file();
+    file =
+        new FileVersion(
+            "file:" + path, Files.size(path), Files.getLastModifiedTime(path).toMillis(), null);
+    schema = column.schema();
+    configuration.set(ParquetInputFormat.READ_SUPPORT_CLASS, ParquetReadSupport.class.getName());
+    configuration.set(ParquetReadSupport.SPARK_ROW_REQUESTED_SCHEMA(), schema.json());
+    configuration.setBoolean("spark.sql.caseSensitive", false);
+    configuration.setBoolean("spark.sql.parquet.binaryAsString", false);
+    configuration.setBoolean("spark.sql.parquet.int96AsTimestamp", true);
+    configuration.setBoolean("spark.sql.parquet.inferTimestampNTZ.enabled", true);
+    configuration.setBoolean("spark.sql.legacy.parquet.nanosAsLong", false);
+  }
+
+  @Benchmark
+  public long pqstream() throws IOException {
+    Checksum checksum = new Checksum(schema.apply(0).dataType());
+    try (Workspace workspace = Workspace.of(ReadContext.usefulBudget(schema));
+        ReadContext context = new ReadContext(workspace, ReadOptions.DEFAULT);
+        FileSource source = new FileSources(configuration, FetchOptions.DEFAULT).open(file)) {
+      // Not through the footer cache, since Spark's reader has none.
+      Footer footer = Footer.read(source, source.length());
+      Projection projection =
+          Projection.of(footer.schema(), schema, FieldMatching.DEFAULT, TimeRules.AS_STORED);
+      ByteRange whole = new ByteRange(0, source.length());
+      try (FileScan scan = FileScan.open(context, source, footer, projection, List.of(), whole)) {
+        while (scan.next()) {
+          checksum.add(scan.column(0), scan.rowCount());
+        }
+      }
+    }
+    return checksum.value();
+  }
+
+  @Benchmark
+  public long spark() throws IOException, InterruptedException {
+    Checksum checksum = new Checksum(schema.apply(0).dataType());
+    try (VectorizedParquetRecordReader reader =
+        new VectorizedParquetRecordReader(false, ReadOptions.DEFAULT.batchSize())) {
+      reader.initialize(
+          new FileSplit(file.hadoopPath(), 0, file.length(), new String[0]),
+          new TaskAttemptContextImpl(configuration, new TaskAttemptID()));
+      ColumnarBatch batch = reader.resultBatch();
+      while (reader.nextBatch()) {
+        checksum.add(batch.column(0), batch.numRows());
+      }
+    }
+    return checksum.value();
+  }
+}
