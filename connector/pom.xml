@@ -143,9 +143,6 @@
               <addDefaultEntries>false</addDefaultEntries>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
-            <manifestEntries>
-              <Automatic-Module-Name>io.pqstream</Automatic-Module-Name>
-            </manifestEntries>
           </archive>
         </configuration>
       </plugin>
@@ -268,6 +265,11 @@
                     <include>io/pqstream/PqStream.java</include>
                     <include>io/pqstream/spark/PqStreamExtensions.java</include>
                   </sourceFileIncludes>
+                  <additionalOptions>
+                    <option>-sourcepath "${project.build.sourceDirectory}"</option>
+                  </additionalOptions>
+                  <legacyMode>true</legacyMode>
+                  <bottom>Apache License 2.0</bottom>
                   <doclint>all,-missing</doclint>
                   <notimestamp>true</notimestamp>
                   <quiet>true</quiet>
