@@ -2,7 +2,7 @@ package io.pqstream.spark;
 
 import java.util.List;
 import java.util.Locale;
-import org.apache.spark.network.util.JavaUtils;
+import org.apache.spark.SparkConf;
 import org.jspecify.annotations.Nullable;
 
 /** The options of the format, each with its default and the values that it accepts. */
@@ -56,7 +56,12 @@ public enum Option {
     values.check(name, value);
   }
 
-  /** Does the same for one of Spark's own flags. */
+  /** Parses a size as Spark does. */
+  static long bytes(String size) {
+    return new SparkConf(false).getSizeAsBytes("size", size);
+  }
+
+  /** Refuses a bad value for one of Spark's own flags. */
   static void checkBoolean(String name, String value) {
     Values.BOOLEAN.check(name, value);
   }
@@ -93,7 +98,7 @@ public enum Option {
           case SIDECAR -> List.of("true", "own", "false").contains(value);
           case INTEGER -> Integer.parseInt(value) != Integer.MIN_VALUE;
           case POSITIVE_INTEGER -> Integer.parseInt(value) > 0;
-          case SIZE -> JavaUtils.byteStringAsBytes(value) > 0;
+          case SIZE -> bytes(value) > 0;
           case AUTO_OR_SIZE -> value.equals("auto") || SIZE.accepts(value);
         };
       } catch (IllegalArgumentException notANumber) {

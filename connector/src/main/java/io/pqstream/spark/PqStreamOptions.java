@@ -12,7 +12,6 @@ import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.TreeMap;
-import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
@@ -199,7 +198,7 @@ public final class PqStreamOptions implements Serializable {
 
   private OptionalLong size(Option option) {
     String size = values.get(option.key());
-    return size == null ? OptionalLong.empty() : OptionalLong.of(JavaUtils.byteStringAsBytes(size));
+    return size == null ? OptionalLong.empty() : OptionalLong.of(Option.bytes(size));
   }
 
   private Map<String, String> perColumn(Option option) {

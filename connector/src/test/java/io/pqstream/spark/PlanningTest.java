@@ -51,6 +51,15 @@ class PlanningTest {
   }
 
   @Test
+  void prunesFilesByTheirMetadata() {
+    Dataset<Row> all = events();
+    String first = all.select("_metadata.file_path").first().getString(0);
+    Dataset<Row> one = all.where(all.col("_metadata.file_path").equalTo(first));
+    assertThat(one.collectAsList()).hasSize(100);
+    assertThat(plan(one)).contains("Files: 1 of 6");
+  }
+
+  @Test
   void leavesSubqueriesOnPartitionsToSpark() {
     events().createOrReplaceTempView("planned");
     String lastDay = "select id from planned where day = (select max(day) from planned)";

@@ -174,17 +174,21 @@ class ReadTest {
   @Test
   void readsStreamsAndTheirOutput(@TempDir Path folder) throws Exception {
     String copy = folder.resolve("copy").toString();
-    session()
-        .readStream()
-        .format("pqstream")
-        .schema("id long, name string")
-        .load(events + "/*/*")
-        .writeStream()
-        .format("parquet")
-        .option("checkpointLocation", folder.resolve("checkpoint").toString())
-        .trigger(Trigger.AvailableNow())
-        .start(copy)
-        .awaitTermination();
+    Dataset<Row> stream =
+        session()
+            .readStream()
+            .format("pqstream")
+            .schema("id long, name string")
+            .load(events + "/*/*");
+    withSettings(
+        Map.of("spark.sql.streaming.checkpointLocation", folder.resolve("checkpoint").toString()),
+        () ->
+            stream
+                .writeStream()
+                .format("parquet")
+                .trigger(Trigger.AvailableNow())
+                .start(copy)
+                .awaitTermination());
     // As after restoring a backup: the files no longer have the times in the stream's log.
     for (Path file : Queries.dataFiles(Path.of(copy))) {
       assertThat(file.toFile().setLastModified(1_000_000_000_000L)).isTrue();

@@ -34,12 +34,6 @@ record BinaryFileListing(StructType schema, StructType partitionSchema, List<Dat
           .add("length", DataTypes.LongType, false)
           .add("content", DataTypes.BinaryType, true);
 
-  private static final List<String> STATUS =
-      List.of(
-          "input_file_name()",
-          "_metadata.file_size",
-          "unix_millis(_metadata.file_modification_time)");
-
   static Listing of(
       SparkSession spark,
       List<String> paths,
@@ -100,7 +94,21 @@ record BinaryFileListing(StructType schema, StructType partitionSchema, List<Dat
   }
 
   private static List<DataFile> collect(Dataset<Row> found, List<StructField> partitions) {
-    List<String> columns = new ArrayList<>(STATUS);
+    // Spark 3.5 garbles a wide decimal beside _metadata here, so that is only the second choice.
+    boolean hidden =
+        partitions.stream()
+            .anyMatch(
+                field ->
+                    find(List.of(OWN_COLUMNS.fields()), field, String::equalsIgnoreCase)
+                        .isPresent());
+    List<String> status =
+        hidden
+            ? List.of(
+                "input_file_name()",
+                "_metadata.file_size",
+                "unix_millis(_metadata.file_modification_time)")
+            : List.of("input_file_name()", "length", "unix_millis(modificationTime)");
+    List<String> columns = new ArrayList<>(status);
     for (StructField field : partitions) {
       String name = ColumnNames.quote(field.name());
       boolean isInstant = field.dataType().equals(DataTypes.TimestampType);
@@ -109,7 +117,7 @@ record BinaryFileListing(StructType schema, StructType partitionSchema, List<Dat
     List<DataFile> files = new ArrayList<>();
     for (Row row : found.selectExpr(columns.toArray(String[]::new)).collectAsList()) {
       List<@Nullable Object> values = new ArrayList<>();
-      for (int i = STATUS.size(); i < row.length(); i++) {
+      for (int i = status.size(); i < row.length(); i++) {
         values.add(row.isNullAt(i) ? null : PartitionValues.internal(row.get(i)));
       }
       String uri = row.getString(0);

@@ -1,5 +1,7 @@
 package io.pqstream.spark.scan;
 
+import java.util.List;
+
 /** Column names as SQL and source filters spell them. */
 final class ColumnNames {
   private ColumnNames() {}
@@ -8,9 +10,9 @@ final class ColumnNames {
     return "`" + name.replace("`", "``") + "`";
   }
 
-  /** Tells whether a filter's attribute is the top-level column {@code name}. */
-  static boolean refersTo(String attribute, String name) {
-    return attribute.equals(quote(name))
-        || (attribute.equals(name) && name.indexOf('.') < 0 && name.indexOf('`') < 0);
+  /** Returns the attributes by which a filter may name the top-level column {@code name}. */
+  static List<String> spellings(String name) {
+    boolean needsQuotes = name.contains(".") || name.contains("`");
+    return needsQuotes ? List.of(quote(name)) : List.of(quote(name), name);
   }
 }

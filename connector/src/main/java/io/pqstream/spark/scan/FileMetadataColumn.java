@@ -13,6 +13,12 @@ import org.apache.spark.unsafe.types.UTF8String;
 
 /** The hidden {@code _metadata} column, with the fields and values that {@code parquet} gives. */
 final class FileMetadataColumn implements MetadataColumn {
+  static final String NAME = "_metadata";
+
+  /** The fields that are the same in every split of a file. */
+  static final List<String> FIELDS_OF_WHOLE_FILE =
+      List.of("file_path", "file_name", "file_size", "file_modification_time");
+
   private static final String ROW_INDEX = "row_index";
 
   private static final StructType TYPE =
@@ -27,7 +33,7 @@ final class FileMetadataColumn implements MetadataColumn {
 
   @Override
   public String name() {
-    return "_metadata";
+    return NAME;
   }
 
   @Override
@@ -62,7 +68,7 @@ final class FileMetadataColumn implements MetadataColumn {
     };
   }
 
-  private static Object value(String field, FileSplit split) {
+  static Object value(String field, FileSplit split) {
     String path = new Path(split.version().path()).toUri().toString();
     return switch (field) {
       case "file_path" -> UTF8String.fromString(path);

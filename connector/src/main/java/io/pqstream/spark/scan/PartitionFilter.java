@@ -4,7 +4,9 @@ import java.sql.Date;
 import java.sql.Timestamp;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
@@ -30,9 +32,9 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Drops the files whose partition values certainly fail source filters. It serves dynamic partition
- * pruning, and static pruning where Catalyst's expressions are out of reach. What it cannot judge,
- * such as a collated string or a float, it keeps.
+ * Drops the files whose partition values or status certainly fail source filters. It serves dynamic
+ * partition pruning, filters on {@code _metadata}, and static pruning where Catalyst's expressions
+ * are out of reach. What it cannot judge, such as a collated string or a float, it keeps.
  */
 final class PartitionFilter {
   private static final Predicate<DataFile> KEEP = file -> true;
@@ -52,15 +54,47 @@ final class PartitionFilter {
           DataTypes.TimestampType,
           DataTypes.TimestampNTZType);
 
-  private final StructField[] columns;
-
-  private PartitionFilter(StructType partitionSchema) {
-    this.columns = partitionSchema.fields();
+  /** A column that has one value in a whole file. */
+  private interface Column {
+    @Nullable Object valueIn(DataFile file);
   }
 
+  /** The columns that can be judged, by each spelling that a filter may have for them. */
+  private final Map<String, Column> columns = new HashMap<>();
+
+  private PartitionFilter() {}
+
+  /** Returns the files whose partition values may pass. */
   static List<DataFile> apply(List<Filter> filters, StructType partitions, List<DataFile> files) {
-    PartitionFilter compiler = new PartitionFilter(partitions);
-    List<Predicate<DataFile>> tests = filters.stream().map(compiler::compile).toList();
+    PartitionFilter judge = new PartitionFilter();
+    for (StructField field : partitions.fields()) {
+      if (ORDERED.contains(field.dataType()) || field.dataType() instanceof DecimalType) {
+        int ordinal = partitions.fieldIndex(field.name());
+        for (String spelling : ColumnNames.spellings(field.name())) {
+          judge.columns.put(spelling, file -> file.partitionValues().get(ordinal));
+        }
+      }
+    }
+    return judge.keep(filters, files);
+  }
+
+  /** Returns the files whose {@code _metadata} may pass, unless that names a real column. */
+  static List<DataFile> applyToStatus(
+      List<Filter> filters, StructType table, List<DataFile> files) {
+    if (Arrays.stream(table.fieldNames()).anyMatch(FileMetadataColumn.NAME::equalsIgnoreCase)) {
+      return files;
+    }
+    PartitionFilter judge = new PartitionFilter();
+    for (String field : FileMetadataColumn.FIELDS_OF_WHOLE_FILE) {
+      judge.columns.put(
+          FileMetadataColumn.NAME + "." + field,
+          file -> FileMetadataColumn.value(field, file.split(0, file.version().length())));
+    }
+    return judge.keep(filters, files);
+  }
+
+  private List<DataFile> keep(List<Filter> filters, List<DataFile> files) {
+    List<Predicate<DataFile>> tests = filters.stream().map(this::compile).toList();
     return files.stream().filter(file -> tests.stream().allMatch(t -> t.test(file))).toList();
   }
 
@@ -90,47 +124,35 @@ final class PartitionFilter {
   }
 
   private Predicate<DataFile> nullness(String attribute, boolean isNull) {
-    int ordinal = ordinal(attribute);
-    return ordinal < 0 ? KEEP : file -> (file.partitionValues().get(ordinal) == null) == isNull;
+    Column column = columns.get(attribute);
+    return column == null ? KEEP : file -> (column.valueIn(file) == null) == isNull;
   }
 
   private Predicate<DataFile> oneOf(String attribute, List<Object> literals) {
-    int ordinal = ordinal(attribute);
-    if (ordinal < 0 || !literals.stream().allMatch(PartitionFilter::isExact)) {
+    Column column = columns.get(attribute);
+    if (column == null || !literals.stream().allMatch(PartitionFilter::isExact)) {
       return KEEP;
     }
     Set<Object> wanted = new TreeSet<>(PartitionFilter::compare);
     literals.forEach(literal -> wanted.add(PartitionValues.internal(literal)));
-    return present(ordinal, wanted::contains);
+    return present(column, wanted::contains);
   }
 
   private Predicate<DataFile> comparison(
       String attribute, @Nullable Object literal, IntPredicate accepts) {
-    int ordinal = ordinal(attribute);
-    if (ordinal < 0 || literal == null || !isExact(literal)) {
+    Column column = columns.get(attribute);
+    if (column == null || literal == null || !isExact(literal)) {
       return KEEP;
     }
     Object bound = PartitionValues.internal(literal);
-    return present(ordinal, value -> accepts.test(compare(value, bound)));
+    return present(column, value -> accepts.test(compare(value, bound)));
   }
 
-  private static Predicate<DataFile> present(int ordinal, Predicate<Object> test) {
+  private static Predicate<DataFile> present(Column column, Predicate<Object> test) {
     return file -> {
-      Object value = file.partitionValues().get(ordinal);
+      Object value = column.valueIn(file);
       return value != null && test.test(value);
     };
-  }
-
-  /** Returns the position of a partition column that can be judged, or -1. */
-  private int ordinal(String attribute) {
-    for (int i = 0; i < columns.length; i++) {
-      DataType type = columns[i].dataType();
-      if (ColumnNames.refersTo(attribute, columns[i].name())
-          && (ORDERED.contains(type) || type instanceof DecimalType)) {
-        return i;
-      }
-    }
-    return -1;
   }
 
   private static boolean isExact(Object literal) {

@@ -68,7 +68,7 @@ public final class PqStreamScan
     this.options = PqStreamOptions.of(spark, table.options());
     this.readSchema = readSchema;
     this.filters = options.filterPushdown() ? filters : List.of();
-    this.files = files;
+    this.files = PartitionFilter.applyToStatus(filters, table.listing().schema(), files);
   }
 
   @Override

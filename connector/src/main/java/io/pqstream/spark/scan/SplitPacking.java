@@ -6,7 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import org.apache.spark.network.util.JavaUtils;
+import org.apache.spark.SparkConf;
 import org.apache.spark.sql.RuntimeConfig;
 import org.apache.spark.sql.SparkSession;
 
@@ -29,10 +29,14 @@ record SplitPacking(long maxPartitionBytes, long openCost, int minPartitions, in
             "spark.sql.leafNodeDefaultParallelism",
             spark.sparkContext().defaultParallelism());
     return new SplitPacking(
-        JavaUtils.byteStringAsBytes(conf.get("spark.sql.files.maxPartitionBytes")),
-        JavaUtils.byteStringAsBytes(conf.get("spark.sql.files.openCostInBytes")),
+        size(conf, "spark.sql.files.maxPartitionBytes"),
+        size(conf, "spark.sql.files.openCostInBytes"),
         number(conf, "spark.sql.files.minPartitionNum", parallelism),
         number(conf, "spark.sql.files.maxPartitionNum", Integer.MAX_VALUE));
+  }
+
+  private static long size(RuntimeConfig conf, String key) {
+    return new SparkConf(false).getSizeAsBytes(key, conf.get(key));
   }
 
   private static int number(RuntimeConfig conf, String key, int otherwise) {

@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.spark.TaskContext;
 import org.apache.spark.TaskKilledException;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.util.TaskCompletionListener;
@@ -225,6 +226,8 @@ public final class TaskReader implements Closeable {
   public synchronized void close() throws IOException {
     if (!closed) {
       closed = true;
+      // The task keeps its readers until it ends, and their last batches may be very large.
+      Arrays.fill(vectors, new ConstantVector(DataTypes.NullType, null));
       Closeables.closeAll(Arrays.asList(batches, context, workspace));
       batches = null;
     }

@@ -11,6 +11,7 @@ import io.pqstream.spark.Queries;
 import io.pqstream.spark.Route;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import org.apache.spark.SparkConf;
@@ -80,10 +81,12 @@ class InternalTest {
 
   @Test
   void thePublicListingFindsPartitionsOfAnyNameAndType(@TempDir Path folder) {
-    session().sql("select 1 x, 2 n").write().parquet(folder + "/n=1.5/length=12345678901234567890");
     disable(Internal.FILE_INDEX);
-    String path = folder.toString();
-    assertSame(Route.V2.reader().load(path).where("length > 5"), parquet().load(path));
+    for (String partition : List.of("named/n=1.5/length=7", "wide/n=12345678901234567890")) {
+      session().sql("select 1 x, 2 n").write().parquet(folder + "/" + partition);
+      String path = folder.resolve(Path.of(partition).getName(0)).toString();
+      assertSame(Route.V2.reader().load(path).where("n > 1"), parquet().load(path));
+    }
   }
 
   @Test
