@@ -43,7 +43,7 @@ record CacheDirectory(Path root) {
   private static final boolean POSIX =
       FileSystems.getDefault().supportedFileAttributeViews().contains("posix");
 
-  private record Stored(Path file, long bytes, FileTime lastUsed) {}
+  private record Stored(CacheEntry entry, long bytes, FileTime lastUsed) {}
 
   static CacheDirectory of(Path cacheDir, UserPrincipal user) {
     return new CacheDirectory(
@@ -134,10 +134,9 @@ record CacheDirectory(Path root) {
               .bytes();
       List<Stored> victims = oldest.stream().sorted(oldestFirst).toList();
       for (int i = 0; i < victims.size() && bytes > target; i++) {
-        Files.deleteIfExists(victims.get(i).file());
-        bytes -=
-            victims.get(i).bytes()
-                + (deleteIfEmpty(victims.get(i).file().getParent()) ? DISK_BLOCK : 0);
+        Stored victim = victims.get(i);
+        Files.deleteIfExists(victim.entry().file());
+        bytes -= victim.bytes() + (deleteIfEmpty(victim.entry().folder()) ? DISK_BLOCK : 0);
       }
       if (bytes <= target || victims.size() < MOST_VICTIMS_AT_ONCE) {
         return bytes;
@@ -168,8 +167,7 @@ record CacheDirectory(Path root) {
             continue;
           }
           if (found.isRegularFile()) {
-            Stored stored =
-                new Stored(entry.file(), bytesOnDisk(found.size()), found.lastModifiedTime());
+            Stored stored = new Stored(entry, bytesOnDisk(found.size()), found.lastModifiedTime());
             visitor.accept(stored);
             entries++;
             bytes += stored.bytes();

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,11 @@ record CacheEntry(Path file, ByteRange range) {
     }
     long start = HexFormat.fromHexDigitsToLong(name, 0, 16);
     return new CacheEntry(file, new ByteRange(start, HexFormat.fromHexDigitsToLong(name, 17, 33)));
+  }
+
+  /** Returns the folder that the entries of one remote file share. */
+  Path folder() {
+    return Objects.requireNonNull(file.getParent());
   }
 
   /** Returns what follows the range's bytes in the file. */
@@ -79,7 +85,7 @@ record CacheEntry(Path file, ByteRange range) {
 
   private int checksum(long at, byte[] bytes, int offset, int length) {
     CRC32C crc = new CRC32C();
-    String place = file.getName(file.getNameCount() - 2) + "/" + file.getFileName() + "@" + at;
+    String place = folder().getFileName() + "/" + file.getFileName() + "@" + at;
     crc.update(place.getBytes(StandardCharsets.US_ASCII));
     crc.update(bytes, offset, length);
     return (int) crc.getValue();

@@ -49,8 +49,10 @@ final class CacheLedger implements Closeable {
       try {
         CacheDirectory.createFile(directory.ledger());
         file = new RandomAccessFile(directory.ledger().toFile(), "rw");
-        while (!(locked = tryLock(file)) && deadline - System.nanoTime() > 0) {
+        locked = tryLock(file);
+        while (!locked && deadline - System.nanoTime() > 0) {
           Thread.sleep(POLL_MILLIS);
+          locked = tryLock(file);
         }
         return locked ? new CacheLedger(turn, file) : null;
       } finally {

@@ -110,7 +110,7 @@ public final class DiskCache {
           // Eviction looks at every entry, so it makes room for more than this one.
           used = directory.shrinkTo(Math.min(capacity - most, capacity - capacity / 10));
         }
-        boolean newFolder = !Files.exists(entry.file().getParent());
+        boolean newFolder = !Files.exists(entry.folder());
         ledger.setBytes(used + (newFolder ? most : size));
         write(directory.incoming(), entry, bytes, offset, checksums);
         return true;
@@ -129,7 +129,7 @@ public final class DiskCache {
         out.write(bytes, offset, (int) entry.range().length());
         out.write(checksums);
       }
-      CacheDirectory.createFolder(entry.file().getParent());
+      CacheDirectory.createFolder(entry.folder());
       Files.move(incoming, entry.file(), StandardCopyOption.ATOMIC_MOVE);
       markUsed(entry);
     } finally {
@@ -170,7 +170,8 @@ public final class DiskCache {
     Path probe = Files.createTempFile("pqstream-", ".owner");
     try {
       UserPrincipal user = Files.getOwner(probe);
-      return new Home(user, CacheDirectory.of(Path.of(cacheDir).toAbsolutePath(), user));
+      Path dir = Path.of(cacheDir.replaceFirst("^file:", ""));
+      return new Home(user, CacheDirectory.of(dir.toAbsolutePath(), user));
     } finally {
       Files.delete(probe);
     }

@@ -162,6 +162,11 @@ final class RemoteReadAhead implements ReadAhead {
     release(request.cost);
   }
 
+  /** A read that no piece holds borrows the eighth that is kept for cutting requests. */
+  private int longestAlone() {
+    return (int) Math.max(WIDEST_GAP, Math.min(allowed / 8, LONGEST_REQUEST));
+  }
+
   private void charge(long bytes) {
     budget.charge(bytes);
     held += bytes;
@@ -224,14 +229,13 @@ final class RemoteReadAhead implements ReadAhead {
 
     private int readSome(long position, byte[] into, int offset, int length) throws IOException {
       Piece piece = pieceAt(position);
-      if (piece == null
-          && announced.bytesAt(position) > 0
-          && (position >= plannedEnd || position == strayEnd)) {
-        if (position != plannedEnd) {
-          // The lane has skipped ahead, or has gone back and reads on from there.
-          dropBefore(Long.MAX_VALUE);
-          plannedEnd = position;
-        }
+      boolean movesOn = position >= plannedEnd || position == strayEnd;
+      if (piece == null && movesOn && announced.bytesAt(position) > 0) {
+        // The lane has run dry, has skipped ahead, or has gone back and reads on from there.
+        dropBefore(Long.MAX_VALUE);
+        int alone = Math.min(length, longestAlone());
+        boolean outgrowsShare = alone > share(window());
+        plannedEnd = outgrowsShare ? position + alone : position;
         round(this);
         piece = pieceAt(position);
       }
@@ -249,7 +253,7 @@ final class RemoteReadAhead implements ReadAhead {
     private int readAlone(long position, byte[] into, int offset, int length) throws IOException {
       Piece next = pieces.peekFirst();
       long before = next != null && next.start > position ? next.start - position : length;
-      int count = (int) Math.min(Math.min(length, before), LONGEST_REQUEST);
+      int count = (int) Math.min(Math.min(length, before), longestAlone());
       charge(count);
       System.arraycopy(file.await(file.start(position, count)), 0, into, offset, count);
       release(count);
@@ -278,10 +282,14 @@ final class RemoteReadAhead implements ReadAhead {
       }
     }
 
+    private long share(long window) {
+      double weight = 0.8 * announced.totalBytes() / announcedBytes + 0.2 / lanes.size();
+      return announcedBytes <= window ? window : (long) (window * weight);
+    }
+
     /** Adds pieces up to this lane's share of the window, and returns their bytes. */
     long plan(long window, long room, List<Piece> planned) {
-      double weight = 0.8 * announced.totalBytes() / announcedBytes + 0.2 / lanes.size();
-      long share = announcedBytes <= window ? window : (long) (window * weight);
+      long share = share(window);
       long longest = Math.min(LONGEST_REQUEST, Math.max(share / 4, Math.min(share / 2, 256 << 10)));
       long free = Math.min(room, share - piecesBytes);
       long added = 0;

@@ -59,7 +59,7 @@ final class SidecarLayout {
       throws IOException {
     byte[] head = new byte[1 + 5];
     window.readFully(rest.start(), head, 0, (int) Math.min(head.length, rest.length()));
-    long count = (head[0] & 0xFF) >>> 4;
+    long count = (head[0] & 0xFFL) >>> 4;
     int used = 1;
     if (count == Thrift.LONG_LIST) {
       count = 0;

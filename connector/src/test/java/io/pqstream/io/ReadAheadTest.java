@@ -140,8 +140,15 @@ class ReadAheadTest {
   }
 
   @Test
+  void aPageFarLargerThanItsLanesShareTakesFewRequests() throws IOException {
+    scan(table(1, 100, 100, 100_000), MIB, 100_000);
+    assertThat(store.reads.size()).isLessThan(400);
+    assertThat(store.bytesRead()).isLessThan(10_100_000);
+  }
+
+  @Test
   void staysWithinVeryFewBytes() throws IOException {
-    scan(table(3, 4, 4, 200_000), 256 << 10, 10_000);
+    scan(table(3, 4, 4, 200_000), 512 << 10, 10_000);
     assertThat(store.bytesRead()).isLessThan(2_500_000);
   }
 

@@ -243,7 +243,7 @@ class SidecarTest {
       if (i % 10 != 0) {
         damaged[random.nextInt(sound.length)] ^= (byte) (1 << random.nextInt(8));
       }
-      Files.write(sidecar, damaged);
+      setTime(Files.write(sidecar, damaged), LONG_AGO + 5000 + i);
       assertThat(kept(3)).contains("b", "c");
     }
   }
@@ -371,6 +371,20 @@ class SidecarTest {
   void aFolderWithoutDataIsRefused(@TempDir Path empty) {
     root = empty;
     assertThatThrownBy(this::writeOwn).hasMessageContaining("no data file");
+  }
+
+  @Test
+  void readsWhatPyarrowWrites() throws IOException {
+    try (InputStream stored = SidecarTest.class.getResourceAsStream("pyarrow.sidecar")) {
+      Files.copy(stored, sidecar);
+    }
+    FileVersion first =
+        new FileVersion(RemoteStore.uri(root.resolve("day=1/part-0.parquet")), 924, LONG_AGO, null);
+    FileVersion second =
+        new FileVersion(RemoteStore.uri(root.resolve("day=2/part-0.parquet")), 928, LONG_AGO, null);
+    SidecarPlanner.Plan plan = planner(SidecarMode.ANY).plan(List.of(first, second), keyIs(2));
+    assertThat(plan.mayMatch(first)).isFalse();
+    assertThat(plan.mayMatch(second)).isTrue();
   }
 
   /** The first release wrote this sidecar for the files of these tests. Never write it anew. */

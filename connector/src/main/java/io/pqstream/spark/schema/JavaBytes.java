@@ -13,10 +13,10 @@ import java.io.Serializable;
  * Carries objects through an RDD as bytes. Spark would give them to the job's serializer, and Kryo
  * refuses records and, in some jobs, every class that was not registered.
  */
-final class JavaBytes {
+public final class JavaBytes {
   private JavaBytes() {}
 
-  static byte[] pack(Serializable value) throws IOException {
+  public static byte[] pack(Serializable value) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
       out.writeObject(value);
@@ -26,7 +26,7 @@ final class JavaBytes {
 
   /** Restores what {@link #pack} made in this application. */
   @SuppressWarnings("BanSerializableRead")
-  static <T> T unpack(byte[] bytes, Class<T> type) throws IOException {
+  public static <T> T unpack(byte[] bytes, Class<T> type) throws IOException {
     try (ObjectInputStream in = new UserClasses(new ByteArrayInputStream(bytes))) {
       return type.cast(in.readObject());
     } catch (ClassNotFoundException e) {

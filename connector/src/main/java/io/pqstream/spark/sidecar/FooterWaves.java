@@ -4,7 +4,10 @@ import io.pqstream.io.FetchOptions;
 import io.pqstream.io.FileSources;
 import io.pqstream.io.FileVersion;
 import io.pqstream.sidecar.FileSummary;
+import io.pqstream.spark.schema.JavaBytes;
+import java.io.IOException;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -53,11 +56,15 @@ final class FooterWaves implements Iterator<FileSummary> {
       throw new NoSuchElementException();
     }
     if (!wave.hasNext()) {
-      List<Wanted> wanted = new ArrayList<>();
-      for (; wanted.size() < waveSize && asked < files.size(); asked++) {
-        wanted.add(new Wanted(files.get(asked).getKey(), files.get(asked).getValue()));
+      List<Map.Entry<String, FileVersion>> wanted =
+          files.subList(asked, Math.min(files.size(), asked + waveSize));
+      asked += wanted.size();
+      List<FileSummary> summaries;
+      try {
+        summaries = read(context, hadoop, wanted);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
       }
-      List<FileSummary> summaries = read(context, hadoop, wanted);
       long bytes = summaries.stream().mapToLong(FileSummary::size).sum();
       waveSize =
           (int)
@@ -70,19 +77,34 @@ final class FooterWaves implements Iterator<FileSummary> {
   }
 
   private static List<FileSummary> read(
-      JavaSparkContext context, SerializableConfiguration hadoop, List<Wanted> files) {
-    return context
-        .parallelize(files, Math.min(files.size(), 2 * context.defaultParallelism()))
-        .mapPartitions(
-            some -> {
-              FileSources sources = new FileSources(hadoop.value(), FetchOptions.DEFAULT);
-              List<FileSummary> summaries = new ArrayList<>();
-              while (some.hasNext()) {
-                Wanted file = some.next();
-                summaries.add(FileSummary.read(sources, file.name(), file.version()));
-              }
-              return summaries.iterator();
-            })
-        .collect();
+      JavaSparkContext context,
+      SerializableConfiguration hadoop,
+      List<Map.Entry<String, FileVersion>> files)
+      throws IOException {
+    List<byte[]> packed = new ArrayList<>();
+    for (Map.Entry<String, FileVersion> file : files) {
+      packed.add(JavaBytes.pack(new Wanted(file.getKey(), file.getValue())));
+    }
+    List<byte[]> replies =
+        context
+            .parallelize(packed, Math.min(packed.size(), 2 * context.defaultParallelism()))
+            .mapPartitions(some -> readInTask(hadoop.value(), some))
+            .collect();
+    List<FileSummary> summaries = new ArrayList<>();
+    for (byte[] reply : replies) {
+      summaries.add(JavaBytes.unpack(reply, FileSummary.class));
+    }
+    return summaries;
+  }
+
+  private static Iterator<byte[]> readInTask(Configuration configuration, Iterator<byte[]> files)
+      throws IOException {
+    FileSources sources = new FileSources(configuration, FetchOptions.DEFAULT);
+    List<byte[]> summaries = new ArrayList<>();
+    while (files.hasNext()) {
+      Wanted file = JavaBytes.unpack(files.next(), Wanted.class);
+      summaries.add(JavaBytes.pack(FileSummary.read(sources, file.name(), file.version())));
+    }
+    return summaries.iterator();
   }
 }

@@ -1,0 +1,120 @@
+package io.pqstream.spark.sidecar;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.pqstream.io.RemoteStore;
+import io.pqstream.io.SampleFiles;
+import io.pqstream.testing.SharedSpark;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Queries over a remote folder, from the sidecar's job to the scan. */
+class RemoteScanTest {
+  @TempDir Path root;
+  private final RemoteStore store = RemoteStore.start();
+  private final SparkSession spark = SharedSpark.session().newSession();
+
+  @BeforeEach
+  void writeFiles() throws IOException {
+    RemoteStore.SETTINGS.forEach(spark.conf()::set);
+    for (int key = 0; key < 4; key++) {
+      SampleFiles.parquet(
+          Files.createDirectories(root.resolve("half=" + key / 2)).resolve("f" + key),
+          key,
+          key + 10);
+    }
+  }
+
+  private Dataset<Row> load(Map<String, String> options) {
+    return spark.read().format("pqstream").options(options).load(RemoteStore.uri(root));
+  }
+
+  @Test
+  void aSidecarLeavesOnlyMatchingFilesToOpenAndACacheNone(@TempDir Path cache) throws IOException {
+    SidecarJob.Summary summary = SidecarJob.write(spark, RemoteStore.uri(root));
+    assertThat(summary)
+        .isEqualTo(new SidecarJob.Summary(RemoteStore.uri(root.resolve("_metadata")), 4, 8, 4));
+    Map<String, String> cached = Map.of("cacheDir", cache.toString());
+    store.reads.clear();
+
+    assertThat(load(cached).where("key = 12").collectAsList()).hasSize(SampleFiles.GROUP_ROWS);
+    assertThat(store.takeDataFiles()).containsExactly("f2");
+    assertThat(load(cached).where("key = 12").collectAsList()).hasSize(SampleFiles.GROUP_ROWS);
+    assertThat(store.reads).isEmpty();
+    assertThat(
+            spark
+                .sql("select * from pqstream.`" + RemoteStore.uri(root) + "` where key = 3")
+                .collectAsList())
+        .hasSize(SampleFiles.GROUP_ROWS);
+    assertThat(store.takeDataFiles()).containsExactly("f3");
+    assertThat(store.openStreams).hasValue(0);
+  }
+
+  @Test
+  void sparksOwnReaderReadsTheFolderAsBefore() throws IOException {
+    Path table = root.resolve("table");
+    spark
+        .range(0, 30, 1, 1)
+        .selectExpr("id", "id % 3 as p", "cast(id as string) as s", "array(id) as a")
+        .write()
+        .partitionBy("p")
+        .parquet(table.toString());
+    Dataset<Row> before = spark.read().parquet(table.toString());
+    SidecarJob.write(spark, table.toString());
+    Dataset<Row> after = spark.read().parquet(table.toString());
+    assertThat(after.schema()).isEqualTo(before.schema());
+    assertThat(after.collectAsList()).hasSize(30).hasSameElementsAs(before.collectAsList());
+  }
+
+  @Test
+  void manyFilesTakeSeveralWavesAndARefreshNone() throws IOException {
+    for (int copy = 0; copy < 100; copy++) {
+      Files.copy(root.resolve("half=0/f0"), root.resolve("half=0/copy" + copy));
+    }
+    assertThat(SidecarJob.write(spark, root.toString()).footersRead()).isEqualTo(104);
+    assertThat(SidecarJob.write(spark, root.toString()).footersRead()).isZero();
+  }
+
+  @Test
+  void aChangedFileFailsTheQueryEvenWhereBadFilesAreIgnored() throws IOException {
+    Dataset<Row> listed = load(Map.of("ignoreCorruptFiles", "true", "ignoreMissingFiles", "true"));
+    SampleFiles.parquet(root.resolve("half=1/f3"), 1, 2, 3);
+    assertThatThrownBy(listed::collectAsList)
+        .hasStackTraceContaining("changed after it was listed");
+  }
+
+  @Test
+  void fetchedBytesShowInSparksInputMetrics() throws Exception {
+    Dataset<Row> table = load(Map.of());
+    AtomicLong bytesRead = new AtomicLong();
+    SparkListener listener =
+        new SparkListener() {
+          @Override
+          public void onTaskEnd(SparkListenerTaskEnd end) {
+            bytesRead.addAndGet(end.taskMetrics().inputMetrics().bytesRead());
+          }
+        };
+    spark.sparkContext().listenerBus().waitUntilEmpty();
+    spark.sparkContext().addSparkListener(listener);
+    try {
+      store.reads.clear();
+      assertThat(table.collectAsList()).hasSize(8 * SampleFiles.GROUP_ROWS);
+      spark.sparkContext().listenerBus().waitUntilEmpty();
+    } finally {
+      spark.sparkContext().removeSparkListener(listener);
+    }
+    assertThat(bytesRead.get()).isPositive().isEqualTo(store.bytesRead());
+  }
+}
