@@ -21,11 +21,6 @@ public final class PqStreamExtensions extends AbstractFunction1<SparkSessionExte
 
   /** Has the same effect on a session that has already started. Calling it again does nothing. */
   public static void enable(SparkSession spark) {
-    SparkSession unused =
-        Internal.PLAN_REWRITING.require(
-            () -> {
-              ReplaceParquet.addTo(spark);
-              return spark;
-            });
+    Internal.PLAN_REWRITING.requireToRun(() -> ReplaceParquet.addTo(spark));
   }
 }

@@ -160,10 +160,11 @@ class ReadTest {
     session().range(3).write().parquet(folder.resolve("ids").toString());
     session()
         .sql(
-            "create table read_test (id bigint, added int default 42) using pqstream location '"
+            "create table read_test (id bigint) using pqstream location '"
                 + folder.resolve("ids")
                 + "'");
     try {
+      session().sql("alter table read_test add columns (added int default 42)");
       assertThat(session().sql("select sum(id), sum(added) from read_test").first().mkString(" "))
           .isEqualTo("3 126");
     } finally {

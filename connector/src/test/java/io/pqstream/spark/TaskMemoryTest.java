@@ -85,7 +85,7 @@ class TaskMemoryTest {
     inTask(
         () -> {
           AtomicBoolean idle = new AtomicBoolean();
-          Workspace unused = TaskWorkspace.reserve(budget("auto"), 32 * MIB, idle::get);
+          TaskWorkspace.reserve(budget("auto"), 32 * MIB, idle::get);
           Operator large = new Operator();
           Operator starving = new Operator();
           while (large.acquireMemory(MIB) == MIB) {

@@ -3,6 +3,7 @@ package io.pqstream.spark.compat;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,18 +25,36 @@ final class ByName {
   }
 
   private static @Nullable Object invoke(Object target, String name, Object[] arguments) {
-    for (Method method : target.getClass().getMethods()) {
-      if (method.getName().equals(name) && accepts(method, arguments)) {
-        try {
-          return method.invoke(target, arguments);
-        } catch (InvocationTargetException e) {
-          throw Unchecked.rethrow(Objects.requireNonNullElse(e.getCause(), e));
-        } catch (IllegalAccessException e) {
-          throw new LinkageError(method.toString(), e);
-        }
+    Method method = find(target.getClass(), name, arguments);
+    try {
+      return method.invoke(target, arguments);
+    } catch (InvocationTargetException e) {
+      throw Unchecked.rethrow(Objects.requireNonNullElse(e.getCause(), e));
+    } catch (IllegalAccessException e) {
+      throw new LinkageError(method.toString(), e);
+    }
+  }
+
+  /** Takes the most specific overload, as a compiler would: a StructType is also a Seq. */
+  private static Method find(Class<?> owner, String name, Object[] arguments) {
+    Method best = null;
+    for (Method method : owner.getMethods()) {
+      if (method.getName().equals(name)
+          && accepts(method, arguments)
+          && (best == null || isAsSpecific(method, best))) {
+        best = method;
       }
     }
-    throw new NoSuchMethodError(target.getClass().getName() + "." + name);
+    if (best == null) {
+      throw new NoSuchMethodError(owner.getName() + "." + name);
+    }
+    return best;
+  }
+
+  private static boolean isAsSpecific(Method method, Method other) {
+    return IntStream.range(0, method.getParameterCount())
+        .allMatch(
+            i -> other.getParameterTypes()[i].isAssignableFrom(method.getParameterTypes()[i]));
   }
 
   private static boolean accepts(Method method, Object[] arguments) {

@@ -103,22 +103,18 @@ public enum Internal {
     try {
       return attempt(use);
     } catch (LinkageError e) {
-      if (REPORTED.add(this)) {
-        LOG.warn("{}. pqstream goes on without it.", describe(e));
-      }
+      reportOnce(e);
       return otherwise.get();
     }
   }
 
   /** Runs {@code use}, or nothing if it fails to link. */
   public void ifLinked(Runnable use) {
-    boolean unused =
-        orElse(
-            () -> {
-              use.run();
-              return true;
-            },
-            () -> false);
+    try {
+      attempt(returningTrue(use));
+    } catch (LinkageError e) {
+      reportOnce(e);
+    }
   }
 
   /** Returns what {@code use} does, or throws an error that names the runtime and the member. */
@@ -128,6 +124,11 @@ public enum Internal {
     } catch (LinkageError e) {
       throw new UnsupportedOperationException(describe(e) + ", which this operation needs.", e);
     }
+  }
+
+  /** Like {@link #require}, for a use that has no result. */
+  public void requireToRun(Runnable use) {
+    require(returningTrue(use));
   }
 
   /** Returns the name and version of the running Spark, for messages. */
@@ -143,6 +144,19 @@ public enum Internal {
       throw new NoSuchMethodError(missingMember() + " (disabled by " + DISABLED + ")");
     }
     return use.get();
+  }
+
+  private static Supplier<Boolean> returningTrue(Runnable use) {
+    return () -> {
+      use.run();
+      return true;
+    };
+  }
+
+  private void reportOnce(LinkageError failure) {
+    if (REPORTED.add(this)) {
+      LOG.warn("{}. pqstream goes on without it.", describe(failure));
+    }
   }
 
   private String describe(LinkageError failure) {

@@ -5,19 +5,20 @@ import java.util.Map;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.execution.datasources.FileFormat;
-import org.apache.spark.sql.execution.datasources.v2.FileDataSourceV2;
+import org.apache.spark.sql.execution.datasources.v2.parquet.ParquetDataSourceV2;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What {@code format("pqstream")} names. Spark gives DataFrame reads to its table, and SQL paths,
- * catalog tables, streams and writes to its V1 format.
+ * catalog tables, streams and writes to its V1 format. It extends Parquet's provider, of which it
+ * uses nothing, because {@code ALTER TABLE ADD COLUMNS} accepts no others.
  *
  * <p>Spark instantiates every provider whenever it looks for any, so one that failed to load would
  * break {@code parquet} too. Keep this class thin.
  */
-public final class PqStreamProvider implements FileDataSourceV2 {
+public final class PqStreamProvider extends ParquetDataSourceV2 {
   /** The name of the format. */
   public static final String NAME = "pqstream";
 
@@ -73,17 +74,5 @@ public final class PqStreamProvider implements FileDataSourceV2 {
   @Override
   public Table getTable(CaseInsensitiveStringMap options, StructType schema) {
     return PqStreamTable.load(options.asCaseSensitiveMap(), schema);
-  }
-
-  // The accessors of a private variable of the Scala trait, which its implementers must supply.
-
-  @Override
-  public @Nullable Table org$apache$spark$sql$execution$datasources$v2$FileDataSourceV2$$t() {
-    return loaded;
-  }
-
-  @Override
-  public void org$apache$spark$sql$execution$datasources$v2$FileDataSourceV2$$t_$eq(Table table) {
-    loaded = table;
   }
 }

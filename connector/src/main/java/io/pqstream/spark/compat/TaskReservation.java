@@ -37,7 +37,7 @@ final class TaskReservation extends MemoryConsumer implements MemoryGrant {
 
   @Override
   public void release(long bytes) {
-    long unused = giveBack(bytes);
+    giveBack(bytes);
   }
 
   @Override

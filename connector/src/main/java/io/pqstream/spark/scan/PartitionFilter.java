@@ -37,8 +37,6 @@ import org.jspecify.annotations.Nullable;
  * are out of reach. What it cannot judge, such as a collated string or a float, it keeps.
  */
 final class PartitionFilter {
-  private static final Predicate<DataFile> KEEP = file -> true;
-
   /** Before this, {@code java.sql} values and Spark's differ by calendar or by zone rules. */
   private static final Instant MODERN = Instant.parse("1901-01-01T00:00:00Z");
 
@@ -120,18 +118,18 @@ final class PartitionFilter {
     } else if (filter instanceof GreaterThanOrEqual f) {
       return comparison(f.attribute(), f.value(), order -> order >= 0);
     }
-    return KEEP;
+    return file -> true;
   }
 
   private Predicate<DataFile> nullness(String attribute, boolean isNull) {
     Column column = columns.get(attribute);
-    return column == null ? KEEP : file -> (column.valueIn(file) == null) == isNull;
+    return column == null ? file -> true : file -> (column.valueIn(file) == null) == isNull;
   }
 
   private Predicate<DataFile> oneOf(String attribute, List<Object> literals) {
     Column column = columns.get(attribute);
     if (column == null || !literals.stream().allMatch(PartitionFilter::isExact)) {
-      return KEEP;
+      return file -> true;
     }
     Set<Object> wanted = new TreeSet<>(PartitionFilter::compare);
     literals.forEach(literal -> wanted.add(PartitionValues.internal(literal)));
@@ -142,7 +140,7 @@ final class PartitionFilter {
       String attribute, @Nullable Object literal, IntPredicate accepts) {
     Column column = columns.get(attribute);
     if (column == null || literal == null || !isExact(literal)) {
-      return KEEP;
+      return file -> true;
     }
     Object bound = PartitionValues.internal(literal);
     return present(column, value -> accepts.test(compare(value, bound)));

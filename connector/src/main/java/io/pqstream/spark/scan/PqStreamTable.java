@@ -41,7 +41,7 @@ public final class PqStreamTable implements SupportsRead, SupportsMetadataColumn
     Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     options.putAll(given);
     List<String> paths = removePaths(options);
-    PqStreamOptions unused = PqStreamOptions.of(spark, options); // Refuses bad values early.
+    PqStreamOptions.of(spark, options); // Refuses bad values early.
     Listing listing =
         Internal.FILE_INDEX.orElse(
             () -> IndexedListing.of(spark, paths, options, userSchema),

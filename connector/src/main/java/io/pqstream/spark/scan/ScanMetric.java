@@ -99,6 +99,6 @@ public enum ScanMetric {
     return unit == 0
         ? bytes + " B"
         : String.format(
-            Locale.ROOT, "%.1f %siB", (double) bytes / (1L << 10 * unit), " KMGTPE".charAt(unit));
+            Locale.ROOT, "%.1f %siB", (double) bytes / (1L << (10 * unit)), " KMGTPE".charAt(unit));
   }
 }

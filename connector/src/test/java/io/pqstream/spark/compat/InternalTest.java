@@ -115,6 +115,27 @@ class InternalTest {
   }
 
   @Test
+  void aCallByNameTakesTheMostSpecificOverload() {
+    assertThat(ByName.<String>call(new Overloads(), "take", "text")).isEqualTo("string");
+    assertThat(ByName.<String>call(new Overloads(), "take", 1)).isEqualTo("object");
+  }
+
+  /** The most specific method is declared neither first nor last. */
+  public static final class Overloads {
+    public String take(Object any) {
+      return "object";
+    }
+
+    public String take(String text) {
+      return "string";
+    }
+
+    public String take(CharSequence text) {
+      return "characters";
+    }
+  }
+
+  @Test
   void countsTheSlotsOfAnExecutor() {
     assertThat(slots("local")).isEqualTo(1);
     assertThat(slots("local[12, 3]")).isEqualTo(6);
