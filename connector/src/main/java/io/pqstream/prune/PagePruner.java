@@ -117,16 +117,17 @@ final class PagePruner {
   private boolean mayGain(Test test) {
     ColumnMetaData chunk = footer.chunk(rowGroup, test.leaf());
     Summary summary = statistics.summarize(rowGroup, test.leaf());
+    // A chunk's only page has the chunk's statistics, unless those were too long to be written.
+    if (dataPages(chunk) == 1 && (summary.bounds() != null || test.values().edges().isEmpty())) {
+      return false;
+    }
     if (test.values().isAll()) {
       // Only a page of nothing but nulls could go, which takes a good share of them.
       long nulls = chunk.isSetStatistics() ? chunk.getStatistics().getNull_count() : 0;
       return nulls > 0 && nulls >= chunk.getNum_values() / 8;
     }
-    if (summary.mayHaveNaN() && test.values().contains(Value.of(FloatRank.NAN))) {
-      return chunk.isSetStatistics() && chunk.getStatistics().isSetNan_count();
-    }
-    // The bounds of a chunk's only page are those of the chunk.
-    return summary.bounds() == null || dataPages(chunk) != 1;
+    boolean wantsNaN = summary.mayHaveNaN() && test.values().contains(Value.of(FloatRank.NAN));
+    return !wantsNaN || (chunk.isSetStatistics() && chunk.getStatistics().isSetNan_count());
   }
 
   /** Returns zero if the footer does not say. */

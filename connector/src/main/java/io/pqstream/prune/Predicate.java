@@ -16,20 +16,40 @@ public sealed interface Predicate {
   /** What is known without looking at a row. */
   enum Constant implements Predicate {
     TRUE,
-    FALSE
+    FALSE;
+
+    @Override
+    public Predicate replaceTests(Function<Test, Predicate> replacement) {
+      return this;
+    }
   }
 
   /**
    * Holds where a leaf that is not repeated has one of {@code values}, or is null if {@code nulls}.
    * The values are in the leaf's {@link ValueOrder}; without one they are all or none.
    */
-  record Test(SchemaNode leaf, ValueSet values, boolean nulls) implements Predicate {}
+  record Test(SchemaNode leaf, ValueSet values, boolean nulls) implements Predicate {
+    @Override
+    public Predicate replaceTests(Function<Test, Predicate> replacement) {
+      return replacement.apply(this);
+    }
+  }
 
   /** Holds where all parts do. */
-  record And(List<Predicate> parts) implements Predicate {}
+  record And(List<Predicate> parts) implements Predicate {
+    @Override
+    public Predicate replaceTests(Function<Test, Predicate> replacement) {
+      return and(parts.stream().map(part -> part.replaceTests(replacement)).toList());
+    }
+  }
 
   /** Holds where any part does. */
-  record Or(List<Predicate> parts) implements Predicate {}
+  record Or(List<Predicate> parts) implements Predicate {
+    @Override
+    public Predicate replaceTests(Function<Test, Predicate> replacement) {
+      return or(parts.stream().map(part -> part.replaceTests(replacement)).toList());
+    }
+  }
 
   static Predicate test(SchemaNode leaf, ValueSet values, boolean nulls) {
     if (nulls ? values.isAll() : values.isEmpty()) {
@@ -47,15 +67,7 @@ public sealed interface Predicate {
   }
 
   /** Replaces each test, and folds the constants that result. */
-  default Predicate replaceTests(Function<Test, Predicate> replacement) {
-    if (this instanceof And and) {
-      return and(and.parts().stream().map(part -> part.replaceTests(replacement)).toList());
-    }
-    if (this instanceof Or or) {
-      return or(or.parts().stream().map(part -> part.replaceTests(replacement)).toList());
-    }
-    return this instanceof Test test ? replacement.apply(test) : this;
-  }
+  Predicate replaceTests(Function<Test, Predicate> replacement);
 
   private static Predicate join(
       List<Predicate> parts,

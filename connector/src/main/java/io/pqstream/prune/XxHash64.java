@@ -42,7 +42,7 @@ public final class XxHash64 {
   }
 
   private static long stripes(byte[] bytes, int start, int end) {
-    long a = PRIME_1 + PRIME_2;
+    long a = 0x60EA27EEADC0B5D6L; // The first two primes, added modulo 2^64.
     long b = PRIME_2;
     long c = 0;
     long d = -PRIME_1;

@@ -10,7 +10,7 @@ import io.pqstream.read.FieldMatching;
 import io.pqstream.read.Projection;
 import io.pqstream.read.TimeRules;
 import io.pqstream.read.filter.FilterTranslation;
-import java.io.ByteArrayOutputStream;
+import io.pqstream.testing.InMemoryOutputFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -26,9 +26,6 @@ import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.Statistics;
 import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
-import org.apache.parquet.io.DelegatingPositionOutputStream;
-import org.apache.parquet.io.OutputFile;
-import org.apache.parquet.io.PositionOutputStream;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
@@ -62,7 +59,7 @@ public final class PrunedFile {
       Consumer<ExampleParquetWriter.Builder> layout,
       ObjIntConsumer<Group> fillRow) {
     MessageType schema = MessageTypeParser.parseMessageType("message m {" + fields + "}");
-    Memory out = new Memory();
+    InMemoryOutputFile out = new InMemoryOutputFile();
     ExampleParquetWriter.Builder builder =
         ExampleParquetWriter.builder(out)
             .withConf(NO_SETTINGS)
@@ -80,7 +77,7 @@ public final class PrunedFile {
           writer.write(group);
         }
       }
-      PrunedFile file = new PrunedFile(out.bytes.toByteArray());
+      PrunedFile file = new PrunedFile(out.toByteArray());
       assertThat(file.footer.rowGroups()).hasSize(rowGroups);
       return file;
     } catch (IOException e) {
@@ -180,34 +177,5 @@ public final class PrunedFile {
       throw new UncheckedIOException(e);
     }
     return rows;
-  }
-
-  private static final class Memory implements OutputFile {
-    final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-
-    @Override
-    public PositionOutputStream create(long blockSizeHint) {
-      return new DelegatingPositionOutputStream(bytes) {
-        @Override
-        public long getPos() {
-          return bytes.size();
-        }
-      };
-    }
-
-    @Override
-    public PositionOutputStream createOrOverwrite(long blockSizeHint) {
-      return create(blockSizeHint);
-    }
-
-    @Override
-    public boolean supportsBlockSize() {
-      return false;
-    }
-
-    @Override
-    public long defaultBlockSize() {
-      return 0;
-    }
   }
 }

@@ -1,0 +1,107 @@
+package io.pqstream.property;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pqstream.format.ByteRange;
+import io.pqstream.format.Footer;
+import io.pqstream.io.FetchOptions;
+import io.pqstream.io.FileSource;
+import io.pqstream.io.FileSources;
+import io.pqstream.io.FileVersion;
+import io.pqstream.memory.Workspace;
+import io.pqstream.read.FileScan;
+import io.pqstream.read.Projection;
+import io.pqstream.read.ReadContext;
+import io.pqstream.read.ReadOptions;
+import io.pqstream.read.ReadOptions.Checksums;
+import io.pqstream.read.SmallPieces;
+import io.pqstream.spark.schema.FileSemantics;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.sources.Filter;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+/** How pqstream is made to read: with how much room, in which batches and in how many splits. */
+record ScanSettings(int budget, int batchSize, int splits, Checksums checksums) {
+  private static final Configuration HADOOP = new Configuration();
+
+  static ScanSettings draw(Draw draw) {
+    return new ScanSettings(
+        draw.oneOf(1 << 10, 16 << 10, 128 << 10, 1 << 20, 32 << 20),
+        draw.oneOf(1, 7, 33, 500, 4096, 4096),
+        draw.oneOf(1, 1, 2, 5),
+        draw.oneOf(Checksums.values()));
+  }
+
+  /** Reads through Spark. The session's partition size decides the splits. */
+  Dataset<Row> load(SparkSession spark, Path file, StructType requested) {
+    return spark
+        .read()
+        .format("pqstream")
+        .option("fallback", "never")
+        .option("memoryBudget", budget + "b")
+        .option("batchSize", batchSize)
+        .schema(requested)
+        .load(file.toString());
+  }
+
+  long splitBytes(Path file) throws IOException {
+    return Files.size(file) / splits + 1;
+  }
+
+  /** Reads without a query, which costs little and shows what the reader itself drops. */
+  List<IndexedRow> scan(SparkSession spark, Path path, StructType requested, List<Filter> filters)
+      throws IOException {
+    List<IndexedRow> rows = new ArrayList<>();
+    FileSources sources = new FileSources(HADOOP, FetchOptions.DEFAULT);
+    FileVersion version = new FileVersion(path.toUri().toString(), Files.size(path), 0, null);
+    ReadOptions options = new ReadOptions(batchSize, checksums, true, true);
+    SmallPieces pieces = new SmallPieces(Math.max(1, version.length() / 8));
+    try (Workspace workspace = Workspace.of(budget)) {
+      try (ReadContext context = new ReadContext(workspace, options);
+          FileSource file = sources.open(version)) {
+        Footer footer = sources.footer(file);
+        Projection projection =
+            FileSemantics.of(spark, Map.of()).bind(footer, requested).projection();
+        for (long start = 0; start < version.length(); start += splitBytes(path)) {
+          ByteRange split = new ByteRange(start, start + splitBytes(path));
+          try (FileScan scan = pieces.open(context, file, footer, projection, filters, split)) {
+            drain(scan, requested, rows);
+          }
+        }
+      }
+      assertThat(workspace.budget().used()).as("bytes left charged").isZero();
+      assertThat(workspace.openSpillFiles()).as("spill files left open").isZero();
+    }
+    return rows;
+  }
+
+  private void drain(FileScan scan, StructType requested, List<IndexedRow> into)
+      throws IOException {
+    while (scan.next()) {
+      assertThat(scan.rowCount()).isBetween(1, batchSize);
+      ColumnarBatch batch =
+          new ColumnarBatch(
+              IntStream.range(0, requested.size())
+                  .mapToObj(scan::column)
+                  .toArray(ColumnVector[]::new),
+              scan.rowCount());
+      for (int row = 0; row < scan.rowCount(); row++) {
+        into.add(
+            new IndexedRow(
+                scan.rowIndexes().getLong(row), RowText.of(batch.getRow(row), requested)));
+      }
+    }
+  }
+}
