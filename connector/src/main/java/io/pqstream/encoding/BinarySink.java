@@ -24,7 +24,7 @@ public interface BinarySink {
 
   /**
    * Adds one value of {@code length} bytes, and returns the array in which the decoder must put
-   * them, at {@link #claimedOffset}. The decoder may read the value back until it returns.
+   * them, at {@link #claimedOffset}. The decoder may read the value back until its next call.
    */
   byte[] claim(int length);
 

@@ -1,6 +1,7 @@
 package io.pqstream.encoding;
 
 import io.pqstream.format.CorruptFileException;
+import io.pqstream.format.LittleEndian;
 import io.pqstream.memory.MemoryBudget;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -9,12 +10,14 @@ import org.jspecify.annotations.Nullable;
  * Decodes DELTA_BYTE_ARRAY: for each value, how many bytes it shares with the one before, and the
  * rest. The page holds all prefix lengths, then all suffix lengths, then the suffixes.
  *
- * <p>Within a call, a prefix is copied from where the sink holds the value before. Between calls
- * the decoder keeps only the bytes that the next value shares, so a large value is not held twice.
+ * <p>Of the value before, the decoder keeps only the bytes that the next one shares, so a large
+ * value is not held twice.
  */
 final class DeltaByteArrayDecoder implements PageDecoder {
   /** Stands for the width of a column whose values may have any length. */
   static final int ANY_WIDTH = -1;
+
+  private static final int RUN_BYTES = 2048;
 
   private final int fixedWidth;
   private final boolean chainsPages;
@@ -48,36 +51,89 @@ final class DeltaByteArrayDecoder implements PageDecoder {
 
   @Override
   public int readBinaries(BinarySink into, int count) throws IOException {
-    if (count == 0) {
-      return 0;
-    }
-    open();
-    byte[] previous = kept.array();
-    int previousOffset = 0;
-    int previousLength = keptLength;
     int done = 0;
-    for (; done < count; done++) {
-      int prefix = prefixes.peek();
-      int suffix = suffixes.peek();
-      int length = checkedLength(prefix, suffix, previousLength);
-      if (length > into.room()) {
+    while (done < count) {
+      open();
+      int step = keptLength <= RUN_BYTES / 4 ? readRun(into, count - done) : 0;
+      if (step == 0 && !readOne(into)) {
         break;
       }
-      byte[] destination = into.claim(length);
-      int offset = into.claimedOffset();
-      System.arraycopy(previous, previousOffset, destination, offset, prefix);
-      bytes.readFully(destination, offset + prefix, suffix);
-      prefixes.advance(1);
-      suffixes.advance(1);
-      previous = destination;
-      previousOffset = offset;
-      previousLength = length;
-    }
-    if (done > 0) {
-      keptLength = sharedWithNext(previousLength);
-      System.arraycopy(previous, previousOffset, kept.resize(keptLength, 0), 0, keptLength);
+      done += Math.max(1, step);
     }
     return done;
+  }
+
+  /**
+   * Assembles short values behind the kept bytes, appends them as a run, and returns how many. It
+   * stops before any value that is long, damaged, not buffered or without room.
+   */
+  private int readRun(BinarySink into, int count) throws IOException {
+    int most = Math.min(count, Math.min(prefixes.fill(), suffixes.fill()));
+    int[] prefixLengths = prefixes.array();
+    int firstPrefix = prefixes.position();
+    int[] lengths = suffixes.array();
+    int first = suffixes.position();
+    byte[] page = bytes.array();
+    int from = bytes.position();
+    int pageEnd = from + bytes.loadable();
+    byte[] run = kept.resize(RUN_BYTES + Long.BYTES, keptLength);
+    int runEnd = keptLength + (int) Math.min(into.room(), RUN_BYTES - keptLength);
+    int previous = 0;
+    int next = keptLength;
+    int done = 0;
+    for (; done < most; done++) {
+      int prefix = prefixLengths[firstPrefix + done];
+      int suffix = lengths[first + done];
+      if (prefix > next - previous
+          || suffix > Math.min(pageEnd - from, runEnd - next - prefix)
+          || (fixedWidth != ANY_WIDTH && prefix + suffix != fixedWidth)) {
+        break;
+      }
+      copyWords(run, previous, run, next, prefix);
+      copyWords(page, from, run, next + prefix, suffix);
+      // The suffix's length has served, so its place takes the length that the sink needs.
+      lengths[first + done] = prefix + suffix;
+      from += suffix;
+      previous = next;
+      next += prefix + suffix;
+    }
+    if (done > 0) {
+      into.appendRun(run, keptLength, next - keptLength, 0, lengths, first, done);
+      bytes.advance(from - bytes.position());
+      advance(done, run, previous, next - previous);
+    }
+    return done;
+  }
+
+  /** Reads one value of any length straight into the sink, and tells whether it had room. */
+  private boolean readOne(BinarySink into) throws IOException {
+    int prefix = prefixes.peek();
+    int suffix = suffixes.peek();
+    int length = checkedLength(prefix, suffix);
+    if (length > into.room()) {
+      return false;
+    }
+    byte[] destination = into.claim(length);
+    int offset = into.claimedOffset();
+    System.arraycopy(kept.array(), 0, destination, offset, prefix);
+    bytes.readFully(destination, offset + prefix, suffix);
+    advance(1, destination, offset, length);
+    return true;
+  }
+
+  /** Consumes the lengths of {@code count} values, and keeps what is needed of the last one. */
+  private void advance(int count, byte[] last, int offset, int length) throws IOException {
+    prefixes.advance(count);
+    suffixes.advance(count);
+    keptLength = sharedWithNext(length);
+    System.arraycopy(last, offset, kept.resize(keptLength, 0), 0, keptLength);
+  }
+
+  /** Copies a few bytes faster than a call can, and up to seven more that mean nothing. */
+  private static void copyWords(byte[] source, int from, byte[] target, int to, int length) {
+    for (int i = 0; i < length; i += Long.BYTES) {
+      LittleEndian.putLong(target, to + i, LittleEndian.getLong(source, from + i));
+    }
   }
 
   @Override
@@ -86,7 +142,7 @@ final class DeltaByteArrayDecoder implements PageDecoder {
       open();
       int prefix = prefixes.peek();
       int suffix = suffixes.peek();
-      int length = checkedLength(prefix, suffix, keptLength);
+      int length = checkedLength(prefix, suffix);
       prefixes.advance(1);
       suffixes.advance(1);
       keptLength = sharedWithNext(length);
@@ -113,10 +169,10 @@ final class DeltaByteArrayDecoder implements PageDecoder {
     return chainsPages ? length : 0;
   }
 
-  private int checkedLength(int prefix, int suffix, int previousLength) {
+  private int checkedLength(int prefix, int suffix) {
     bytes.requireRemaining(suffix);
     int length = prefix + suffix;
-    if (prefix > previousLength || length < 0) {
+    if (prefix > keptLength || length < 0) {
       throw new CorruptFileException(
           "the page is damaged: a value shares " + prefix + " bytes with a shorter one");
     }

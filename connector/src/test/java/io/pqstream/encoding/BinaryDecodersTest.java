@@ -114,7 +114,7 @@ class BinaryDecodersTest {
       assertThat(read(decoder, 1)).containsExactly(first);
       assertThat(budget.used()).isBetween(200_000L, 220_000L);
       assertThat(read(decoder, 2)).containsExactlyElementsOf(values.subList(1, 3));
-      assertThat(budget.used()).isLessThan(4096);
+      assertThat(budget.used()).isLessThan(8192);
     }
   }
 
@@ -180,7 +180,7 @@ class BinaryDecodersTest {
             .isInstanceOf(CorruptFileException.class);
       }
     }
-    assertThat(budget.peak()).isLessThan(4096);
+    assertThat(budget.peak()).isLessThan(8192);
   }
 
   private void expect(ValueDecoder decoder, List<byte[]> values) throws IOException {
