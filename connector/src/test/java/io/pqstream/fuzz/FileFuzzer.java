@@ -50,6 +50,9 @@ public final class FileFuzzer {
           List.of(new Or(new EqualTo("name", "name3"), new IsNull("name"))),
           List.of(new GreaterThan("ratio", 2.0), new GreaterThan("id", 35L)));
 
+  /** Where case is ignored, two fields of one name are the query's error, as they are in Spark. */
+  private static final FieldMatching EXACT_NAMES = new FieldMatching(true, false, false, false);
+
   private int values;
 
   private FileFuzzer() {}
@@ -80,8 +83,7 @@ public final class FileFuzzer {
   private long scan(FileSource source, Workspace workspace, int choices) throws IOException {
     Footer footer = Footer.read(source, source.length());
     Projection projection =
-        Projection.of(
-            footer.schema(), SeedFiles.COLUMNS, FieldMatching.DEFAULT, TimeRules.AS_STORED);
+        Projection.of(footer.schema(), SeedFiles.COLUMNS, EXACT_NAMES, TimeRules.AS_STORED);
     ReadOptions options =
         new ReadOptions((choices & 2) == 0 ? 256 : 7, ReadOptions.Checksums.VERIFY, true, true);
     List<Filter> filters = FILTERS.get(choices >> 2 & 3);
