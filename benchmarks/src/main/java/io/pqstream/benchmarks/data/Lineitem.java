@@ -9,6 +9,7 @@ import io.trino.tpch.TextPool;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.sql.Date;
 import java.time.LocalDate;
 import java.util.Iterator;
 import java.util.stream.StreamSupport;
@@ -66,11 +67,15 @@ public final class Lineitem {
         BigDecimal.valueOf(item.getTaxPercent(), 2),
         item.getReturnFlag(),
         item.getStatus(),
-        LocalDate.ofEpochDay(item.getShipDate()),
-        LocalDate.ofEpochDay(item.getCommitDate()),
-        LocalDate.ofEpochDay(item.getReceiptDate()),
+        date(item.getShipDate()),
+        date(item.getCommitDate()),
+        date(item.getReceiptDate()),
         item.getShipInstructions(),
         item.getShipMode(),
         item.getComment());
+  }
+
+  private static Date date(int day) {
+    return Date.valueOf(LocalDate.ofEpochDay(day));
   }
 }

@@ -33,10 +33,7 @@ public final class RacesSuite {
     if (cases.isEmpty()) {
       return;
     }
-    // The tiny row group needs tiny splits to be shared among tasks as the large one is.
-    Map<String, String> settings =
-        Settings.smoke() ? Map.of("spark.sql.files.openCostInBytes", "64k") : Map.of();
-    try (SparkSession spark = LocalSpark.start(cores, settings)) {
+    try (SparkSession spark = LocalSpark.start(cores, Map.of())) {
       for (String name : cases) {
         Query query = name.equals(NOISE) ? Query.SELECTIVE : Query.named(name);
         query.table(spark);
