@@ -29,18 +29,19 @@ public final class Race {
   public Map<String, Double> run(int warmUps, int runs) throws Exception {
     Map<String, List<Double>> seconds = new LinkedHashMap<>();
     contenders.keySet().forEach(contender -> seconds.put(contender, new ArrayList<>()));
-    List<String> order = new ArrayList<>(contenders.keySet());
+    List<Map.Entry<String, Callable<?>>> order = new ArrayList<>(contenders.entrySet());
     Object expected = null;
     try (Profile profile = new Profile(name)) {
       for (int round = -Settings.scale(warmUps, 0); round < Settings.runs(runs); round++) {
         if (round == 0) {
           profile.start();
         }
-        for (String contender : order) {
+        for (Map.Entry<String, Callable<?>> turn : order) {
+          String contender = turn.getKey();
           // Nobody pays for the garbage of the one before.
           System.gc();
           long start = System.nanoTime();
-          Object result = contenders.get(contender).call();
+          Object result = turn.getValue().call();
           double elapsed = (System.nanoTime() - start) / 1e9;
           if (expected != null && !expected.equals(result)) {
             throw new IllegalStateException(
