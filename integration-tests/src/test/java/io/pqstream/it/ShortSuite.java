@@ -9,8 +9,10 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -126,7 +128,7 @@ abstract class ShortSuite {
         (spark, path) -> {
           spark.sql("create table t (id bigint, p int) using pqstream partitioned by (p)");
           spark.sql("insert into t select id, part from pqstream.`" + path + "` where id < 10");
-          assertThat(text(spark.sql("select sum(id), sum(p) from t"))).containsExactly("[45,9]");
+          assertThat(text(spark.sql("select sum(id), sum(p) from t"))).containsExactly("[45, 9]");
         });
   }
 
@@ -210,7 +212,7 @@ abstract class ShortSuite {
     run(
         (spark, path) -> {
           Dataset<Row> ids = PqStream.inspect(spark, path).where("column = 'id'");
-          assertThat(text(ids.groupBy("verdict").sum("rows"))).containsExactly("[streams,600]");
+          assertThat(text(ids.groupBy("verdict").sum("rows"))).containsExactly("[streams, 600]");
           assertThat(PqStream.doctor(spark)).contains("Executor").endsWith("All checks passed.");
         });
   }
@@ -240,16 +242,16 @@ abstract class ShortSuite {
 
   private static void assertSame(Dataset<Row> actual, Dataset<Row> expected) {
     assertThat(actual.schema().catalogString()).isEqualTo(expected.schema().catalogString());
-    assertThat(json(actual)).isNotEmpty().isEqualTo(json(expected));
+    assertThat(text(actual)).isNotEmpty().isEqualTo(text(expected));
   }
 
-  /** Made on the driver, so that the plan is the query's own. It keeps every digit. */
-  private static List<String> json(Dataset<Row> rows) {
-    return rows.collectAsList().stream().map(Row::json).sorted().toList();
-  }
-
+  /** Returns the rows in the order of their text, with the contents of binary values. */
   private static List<String> text(Dataset<Row> rows) {
-    return rows.collectAsList().stream().map(Row::toString).toList();
+    return rows.collectAsList().stream()
+        .map(
+            row -> Arrays.deepToString(IntStream.range(0, row.size()).mapToObj(row::get).toArray()))
+        .sorted()
+        .toList();
   }
 
   private static String plan(Dataset<Row> rows) {
