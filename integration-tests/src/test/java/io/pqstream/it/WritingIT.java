@@ -2,6 +2,7 @@ package io.pqstream.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pqstream.it.harness.SparkJvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -10,14 +10,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.mapreduce.JobContext;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.parquet.hadoop.ParquetOutputCommitter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Test;
 
@@ -138,22 +136,27 @@ class WriteJobsTest extends WriteTestBase {
     assertThat(readBack()).hasSize(3);
   }
 
-  private void stream(String writeSidecar, String to)
-      throws StreamingQueryException, TimeoutException {
+  private void stream(String writeSidecar, String to) throws Exception {
     Path source = scratch.resolve("source");
     if (!Files.exists(source)) {
       rows(4, "id").write().parquet(source.toString());
     }
-    spark
-        .readStream()
-        .schema("id bigint")
-        .parquet(source.toString())
-        .writeStream()
-        .format("pqstream")
-        .option("writeSidecar", writeSidecar)
-        .option("checkpointLocation", to + "-checkpoint")
-        .trigger(Trigger.AvailableNow())
-        .start(to)
-        .awaitTermination();
+    // Settings, since the signature of a stream writer's option() changes in Spark 4.
+    SharedSpark.<Exception>withSettings(
+        Map.of(
+            "spark.pqstream.writeSidecar",
+            writeSidecar,
+            "spark.sql.streaming.checkpointLocation",
+            to + "-checkpoint"),
+        () ->
+            spark
+                .readStream()
+                .schema("id bigint")
+                .parquet(source.toString())
+                .writeStream()
+                .format("pqstream")
+                .trigger(Trigger.AvailableNow())
+                .start(to)
+                .awaitTermination());
   }
 }
