@@ -13,6 +13,7 @@ public final class CorruptFileException extends RuntimeException {
 
   private final String fault;
   private String place = "";
+  private boolean overLimit;
 
   public CorruptFileException(String fault) {
     this(fault, null);
@@ -21,6 +22,18 @@ public final class CorruptFileException extends RuntimeException {
   public CorruptFileException(String fault, @Nullable Throwable cause) {
     super(fault, cause);
     this.fault = fault;
+  }
+
+  /** Returns the refusal of a file that passes one of the {@link Limits}, and may well be sound. */
+  static CorruptFileException overLimit(String fault) {
+    CorruptFileException refusal = new CorruptFileException(fault);
+    refusal.overLimit = true;
+    return refusal;
+  }
+
+  /** Tells whether the file is known to be damaged, so that a user may choose to skip it. */
+  public boolean isDamage() {
+    return !overLimit;
   }
 
   /** Adds a place that encloses those named so far, such as {@code "row group 3"}. */

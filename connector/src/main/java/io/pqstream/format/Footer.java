@@ -20,6 +20,9 @@ public final class Footer {
   /** The length of what follows the metadata: its length, and the magic bytes. */
   public static final int TRAILER_BYTES = Integer.BYTES + MAGIC_BYTES;
 
+  /** A longer footer is walked before an array is allocated for it, which fetches it twice. */
+  private static final int LONGEST_UNVETTED = 16 << 20;
+
   private final FileMetaData metadata;
   private final Schema schema;
   private final long dataEnd;
@@ -60,7 +63,7 @@ public final class Footer {
   public static Footer read(ByteSource file, long length) throws IOException {
     ByteRange range = locate(file, length);
     if (range.length() > Limits.FOOTER_BYTES) {
-      throw new CorruptFileException(
+      throw CorruptFileException.overLimit(
           "the footer takes "
               + range.length()
               + " bytes, over the limit of "
@@ -69,8 +72,7 @@ public final class Footer {
     }
     FileMetaData metadata = new FileMetaData();
     try {
-      if (range.length() > 1 << 20) {
-        // A damaged length must not cost an array of that size.
+      if (range.length() > LONGEST_UNVETTED) {
         CompactReader vetting = new CompactReader(1 << 20);
         vetting.start(file, range.start(), range.end());
         vetting.skipStruct();

@@ -27,7 +27,7 @@ public record Schema(SchemaNode root, List<SchemaNode> leaves) {
       SchemaNode group, int depth, Iterator<SchemaElement> rest, List<SchemaNode> leaves) {
     for (int left = group.element().getNum_children(); left > 0; left--) {
       if (depth > Limits.SCHEMA_DEPTH) {
-        throw new CorruptFileException(
+        throw CorruptFileException.overLimit(
             "the schema is nested deeper than the limit of " + Limits.SCHEMA_DEPTH + " levels");
       }
       if (!rest.hasNext()) {

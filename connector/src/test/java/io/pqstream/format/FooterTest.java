@@ -74,7 +74,9 @@ class FooterTest {
             ByteSource.of(trailer(Limits.FOOTER_BYTES + 1))
                 .readFully(position - (length - Footer.TRAILER_BYTES), into, offset, count);
     assertThatThrownBy(() -> Footer.read(trailerOnly, length))
-        .hasMessageContaining("limit of 256 MiB");
+        .hasMessageContaining("limit of 256 MiB")
+        .isInstanceOfSatisfying(
+            CorruptFileException.class, e -> assertThat(e.isDamage()).isFalse());
   }
 
   @ParameterizedTest

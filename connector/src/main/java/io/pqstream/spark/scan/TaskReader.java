@@ -181,7 +181,7 @@ public final class TaskReader implements Closeable {
   private void skipCorrupt(FileSplit current, CorruptFileException e) {
     CorruptFileException placed =
         mentions(e, current) ? e : e.in("file " + current.version().path());
-    if (!spec.options().ignoreCorruptFiles()) {
+    if (!spec.options().ignoreCorruptFiles() || !e.isDamage()) {
       throw placed;
     }
     // Every split sees a bad footer, but only one sees a bad page.

@@ -145,7 +145,7 @@ final class FooterSurvey implements Serializable {
     } catch (UnsupportedFileException encrypted) {
       findings.encrypted().add(file.path());
     } catch (CorruptFileException e) {
-      if (!ignoreCorrupt && !DatasetFiles.isSummary(file)) {
+      if (!(ignoreCorrupt && e.isDamage()) && !DatasetFiles.isSummary(file)) {
         throw e;
       }
       LOG.warn("Inferring the schema without a damaged file. {}", e.getMessage());
