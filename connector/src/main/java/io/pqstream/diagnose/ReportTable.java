@@ -8,6 +8,7 @@ import static org.apache.spark.sql.types.DataTypes.createArrayType;
 import io.pqstream.diagnose.FileReport.Contents;
 import io.pqstream.io.FileVersion;
 import io.pqstream.spark.compat.HadoopConfigurations;
+import io.pqstream.spark.schema.JavaBytes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -52,12 +53,16 @@ public final class ReportTable {
   /** Lists {@code path} now, and leaves the files to the tasks that compute the result. */
   public static Dataset<Row> dataFrame(SparkSession spark, String path) throws IOException {
     Configuration hadoop = HadoopConfigurations.of(spark, Map.of());
-    List<FileVersion> files = DataFiles.list(hadoop, path).files();
+    List<byte[]> files = new ArrayList<>();
+    for (FileVersion file : DataFiles.list(hadoop, path).files()) {
+      files.add(JavaBytes.pack(file));
+    }
     SerializableConfiguration shipped = new SerializableConfiguration(hadoop);
     JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
     JavaRDD<Row> rows =
         context
             .parallelize(files, Math.min(files.size(), 4 * context.defaultParallelism()))
+            .map(packed -> JavaBytes.unpack(packed, FileVersion.class))
             .flatMap(file -> rows(new Inspector(shipped.value()).inspect(file)).iterator());
     return spark.createDataFrame(rows, SCHEMA);
   }

@@ -1,6 +1,5 @@
 package io.pqstream.encoding;
 
-
 /** A value decoder as its owner sees it: moved from page to page, and released at the end. */
 interface PageDecoder extends ValueDecoder {
   /** How many lengths a decoder of byte arrays handles at once. Small, as each leaf has its own. */

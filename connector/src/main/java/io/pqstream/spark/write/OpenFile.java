@@ -25,8 +25,7 @@ final class OpenFile implements WriterFactory.File {
   private final FSDataOutputStream stream;
   private @Nullable ParquetFileWriter writer;
 
-  OpenFile(String path, Configuration configuration, TaskFiles owner)
-      throws IOException {
+  OpenFile(String path, Configuration configuration, TaskFiles owner) throws IOException {
     this.path = path;
     this.owner = owner;
     this.fileSystem = new Path(path).getFileSystem(configuration);

@@ -17,7 +17,8 @@ final class PreparedWrite implements WriterFactory.Opener {
   private final SparkValueRules.Settings valueSettings;
   private transient @Nullable TaskFiles files;
 
-  PreparedWrite(FileLayout layout, PqStreamOptions options, SparkValueRules.Settings valueSettings) {
+  PreparedWrite(
+      FileLayout layout, PqStreamOptions options, SparkValueRules.Settings valueSettings) {
     this.layout = layout;
     this.options = options;
     this.valueSettings = valueSettings;

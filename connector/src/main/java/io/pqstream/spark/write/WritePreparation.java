@@ -88,7 +88,8 @@ public final class WritePreparation {
             settings.fileOptions(options),
             columns);
     String extension = CompressionCodecName.valueOf(usual.codec().name()).getExtension();
-    return WriterFactory.of(extension + ".parquet", new PreparedWrite(layout, options, sparkWrite.valueSettings()));
+    return WriterFactory.of(
+        extension + ".parquet", new PreparedWrite(layout, options, sparkWrite.valueSettings()));
   }
 
   /** Returns the codec of the file: an option's, a setting's that was made on purpose, or zstd. */

@@ -37,9 +37,24 @@ final class RandomTable {
 
   private static final List<DataType> ATOMIC =
       Stream.of(
-              "boolean", "tinyint", "smallint", "int", "bigint", "float", "double", "string",
-              "string", "binary", "date", "timestamp", "timestamp_ntz", "decimal(7,2)",
-              "decimal(18,3)", "decimal(38,9)", "interval year to month", "interval day to second")
+              "boolean",
+              "tinyint",
+              "smallint",
+              "int",
+              "bigint",
+              "float",
+              "double",
+              "string",
+              "string",
+              "binary",
+              "date",
+              "timestamp",
+              "timestamp_ntz",
+              "decimal(7,2)",
+              "decimal(18,3)",
+              "decimal(38,9)",
+              "interval year to month",
+              "interval day to second")
           .map(DataType::fromDDL)
           .toList();
   private static final double[] SPECIAL = {
