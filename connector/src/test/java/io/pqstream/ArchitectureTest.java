@@ -74,7 +74,7 @@ class ArchitectureTest {
           new Layer("prune.."),
           new Layer(List.of("read..", "write.."), SPARK_DATA.or(resideInAPackage("scala.."))),
           new Layer("sidecar..", "org.apache.hadoop.."),
-          new Layer("spark..", "org.apache..", "scala.."),
+          new Layer("spark..", "org.apache..", "scala..", "com.fasterxml.jackson.."),
           new Layer("diagnose..", "org.apache..", "scala.."),
           new Layer(
               "cli..",

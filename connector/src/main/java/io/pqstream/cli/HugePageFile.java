@@ -90,7 +90,7 @@ public final class HugePageFile {
               .setData_page_header(
                   new DataPageHeader(rows, Encoding.PLAIN, Encoding.RLE, Encoding.RLE)),
           header);
-      long start = BODY_START - header.size();
+      long start = (long) BODY_START - header.size();
       file.position(start);
       header.writeTo(out);
 

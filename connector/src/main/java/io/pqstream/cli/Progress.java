@@ -1,5 +1,6 @@
 package io.pqstream.cli;
 
+import java.io.Console;
 import java.io.PrintWriter;
 import java.util.Timer;
 import java.util.TimerTask;
@@ -12,7 +13,7 @@ import java.util.function.Supplier;
  * log, a new line every few seconds. Short work shows nothing.
  */
 final class Progress extends TimerTask {
-  private static final boolean TERMINAL = System.console() != null;
+  private static final boolean TERMINAL = isTerminal();
   private static final long PERIOD_MILLIS = TERMINAL ? 500 : 5000;
 
   private final PrintWriter err;
@@ -60,6 +61,17 @@ final class Progress extends TimerTask {
     if (drawn > 0) {
       err.print("\r" + " ".repeat(drawn) + "\r");
       err.flush();
+    }
+  }
+
+  /** From Java 22 on there may be a console without a terminal, and it says so itself. */
+  @SuppressWarnings("SystemConsoleNull")
+  private static boolean isTerminal() {
+    Console console = System.console();
+    try {
+      return console != null && (Boolean) Console.class.getMethod("isTerminal").invoke(console);
+    } catch (ReflectiveOperationException beforeJava22) {
+      return true;
     }
   }
 }

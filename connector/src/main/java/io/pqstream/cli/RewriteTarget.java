@@ -6,6 +6,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
@@ -73,7 +74,7 @@ final class RewriteTarget implements Closeable {
     java.nio.file.Path whole = java.nio.file.Path.of(path.toUri().getPath());
     java.nio.file.Path existing = whole;
     while (!Files.exists(existing)) {
-      existing = existing.getParent();
+      existing = Objects.requireNonNull(existing.getParent(), "the root exists");
     }
     return new Path("file", null, existing.toRealPath().resolve(existing.relativize(whole)) + "");
   }
