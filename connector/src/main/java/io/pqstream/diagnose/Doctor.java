@@ -3,6 +3,7 @@ package io.pqstream.diagnose;
 import io.pqstream.codec.NativeCodec;
 import io.pqstream.spark.compat.HadoopConfigurations;
 import io.pqstream.spark.compat.Internal;
+import io.pqstream.spark.schema.JavaBytes;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -57,14 +58,15 @@ public final class Doctor {
 
   private static Checkup examineAnExecutor(SparkSession spark) {
     Checkup failed = new Checkup("Executor");
-    JavaFutureAction<List<Checkup>> task =
+    JavaFutureAction<List<byte[]>> task =
         JavaSparkContext.fromSparkContext(spark.sparkContext())
             .parallelize(List.of("Executor"), 1)
-            .map(Doctor::examineThisJvm)
+            .map(role -> JavaBytes.pack(examineThisJvm(role)))
             .collectAsync();
     try {
-      return task.get(MINUTES_FOR_AN_EXECUTOR, TimeUnit.MINUTES).get(0);
-    } catch (ExecutionException e) {
+      return JavaBytes.unpack(
+          task.get(MINUTES_FOR_AN_EXECUTOR, TimeUnit.MINUTES).get(0), Checkup.class);
+    } catch (ExecutionException | IOException e) {
       failed.fail("task", Failures.oneLine(e));
     } catch (TimeoutException e) {
       failed.fail("task", "no executor took it in " + MINUTES_FOR_AN_EXECUTOR + " minutes");

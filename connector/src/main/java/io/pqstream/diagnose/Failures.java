@@ -13,6 +13,9 @@ public final class Failures {
           "Job aborted|Exception thrown in awaitResult|Multiple failures|Task failed while writing"
               + "|Encountered error while reading|\\[(TASK_WRITE_FAILED|FAILED_READ_FILE.NO_HINT)");
 
+  /** What Scala appends where Spark has no case for an error, as for running out of memory. */
+  private static final Pattern MATCH_ERROR_SUFFIX = Pattern.compile(" \\(of class [\\w.$]+\\)$");
+
   private Failures() {}
 
   /** Returns a line that is safe to print. */
@@ -26,7 +29,8 @@ public final class Failures {
     if (message == null || telling instanceof Error || !message.contains(" ")) {
       message = telling.getClass().getSimpleName() + (message == null ? "" : ": " + message);
     }
-    return Text.printable(message.strip().lines().findFirst().orElse("").strip());
+    String line = message.strip().lines().findFirst().orElse("").strip();
+    return Text.printable(MATCH_ERROR_SUFFIX.matcher(line).replaceFirst(""));
   }
 
   private static boolean isWrapper(Throwable failure) {
