@@ -60,7 +60,7 @@
           <!-- This JVM makes the huge pages; the Sparks that it forks have small heaps. -->
           <argLine>-Xmx2g</argLine>
           <systemPropertyVariables>
-            <pqstream.root>${project.parent.basedir}</pqstream.root>
+            <pqstream.root>${project.basedir}/..</pqstream.root>
           </systemPropertyVariables>
         </configuration>
         <executions>
