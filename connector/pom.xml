@@ -128,7 +128,9 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-Xmx2g ${spark.jvm.options}</argLine>
+          <!-- Most test code runs too briefly for the optimising compiler to pay. -->
+          <argLine>-Xmx2g -XX:TieredStopAtLevel=1 ${spark.jvm.options}</argLine>
+          <forkCount>2</forkCount>
         </configuration>
       </plugin>
       <plugin>
