@@ -3,7 +3,7 @@ package io.pqstream.diagnose;
 import java.io.UncheckedIOException;
 import java.util.concurrent.ExecutionException;
 import java.util.regex.Pattern;
-import org.apache.spark.SparkException;
+import org.apache.spark.SparkThrowable;
 
 /** Finds, under Spark's wrappers, the one line that says what went wrong. */
 public final class Failures {
@@ -11,7 +11,8 @@ public final class Failures {
   private static final Pattern WRAPPER =
       Pattern.compile(
           "Job aborted|Exception thrown in awaitResult|Multiple failures|Task failed while writing"
-              + "|Encountered error while reading|\\[(TASK_WRITE_FAILED|FAILED_READ_FILE.NO_HINT)");
+              + "|Encountered error while reading|\\[(TASK_WRITE_FAILED|FAILED_READ_FILE.NO_HINT)"
+              + "|\\[FAILED_TO_CREATE_PLAN_FOR_DIRECT_QUERY");
 
   /** What Scala appends where Spark has no case for an error, as for running out of memory. */
   private static final Pattern MATCH_ERROR_SUFFIX = Pattern.compile(" \\(of class [\\w.$]+\\)$");
@@ -39,6 +40,6 @@ public final class Failures {
         || failure instanceof ExecutionException
         || failure instanceof UncheckedIOException
         || message.equals(String.valueOf(failure.getCause()))
-        || (failure instanceof SparkException && WRAPPER.matcher(message).lookingAt());
+        || (failure instanceof SparkThrowable && WRAPPER.matcher(message).lookingAt());
   }
 }

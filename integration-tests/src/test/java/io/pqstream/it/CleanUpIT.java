@@ -115,7 +115,9 @@ class CleanUpIT {
       for (Path descriptor : descriptors.toList()) {
         try {
           String name = Files.readSymbolicLink(descriptor).toString();
-          if (name.endsWith(FILE_NAME) || name.startsWith(local + "/")) {
+          // Spark keeps the attached jars open in the same directory.
+          if (name.endsWith(FILE_NAME)
+              || (name.startsWith(local + "/") && !name.endsWith(".jar"))) {
             open.add(name);
           }
         } catch (NoSuchFileException e) {
