@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The commands as processes: under {@code spark-submit}, and from {@code bin/pqstream}. */
+@Tag("ci")
 class CommandsIT {
   @Test
   void inspectFindsAHugePageAndRewriteMakesItReadableForSpark(@TempDir Path folder)
@@ -48,14 +49,12 @@ class CommandsIT {
   }
 
   @Test
-  @Tag("ci")
   void doctorPassesUnderSparkSubmit() throws Exception {
     assertThat(submit("doctor").successfulOutput())
         .contains("Driver", "Executor", "brotli4j loads", "All checks passed.");
   }
 
   @Test
-  @Tag("ci")
   void aFreshCloneBuildsItselfAndRunsFromElsewhere(@TempDir Path folder) throws Exception {
     Path clone = folder.resolve("a clone");
     String url = "file://" + Project.root();
