@@ -77,7 +77,6 @@ class PackagingIT {
     Files.writeString(ivy, settings.formatted(folder.resolve("m2").toUri()));
     try (SparkJvm jvm =
         SparkJvm.start(
-            "--jars=",
             "--packages=io.pqstream:pqstream:" + version,
             "--conf=spark.jars.ivySettings=" + ivy,
             "--conf=spark.jars.ivy=" + folder.resolve("ivy"))) {

@@ -51,7 +51,9 @@ public final class SparkJvm implements AutoCloseable {
 
   private SparkJvm(List<String> jvmOptions, List<String> submitOptions) throws IOException {
     List<String> arguments = new ArrayList<>(List.of("--master", "local[4]"));
-    arguments.addAll(List.of("--jars", Project.jar().toUri().toString()));
+    if (submitOptions.stream().noneMatch(option -> option.startsWith("--packages"))) {
+      arguments.addAll(List.of("--jars", Project.jar().toUri().toString()));
+    }
     arguments.addAll(List.of("--conf", "spark.sql.shuffle.partitions=4"));
     arguments.addAll(List.of("--conf", "spark.local.dir=local"));
     arguments.addAll(submitOptions);
