@@ -66,7 +66,9 @@ final class Checksum {
 
   /** Touches both ends, which proves that the bytes are there without timing a hash function. */
   private static long hash(UTF8String text) {
-    return text.numBytes() + (text.getByte(0) << 16) + (text.getByte(text.numBytes() - 1) << 24);
+    return (long) text.numBytes()
+        + (text.getByte(0) << 16)
+        + (text.getByte(text.numBytes() - 1) << 24);
   }
 
   private static long hash(ColumnarArray ints) {

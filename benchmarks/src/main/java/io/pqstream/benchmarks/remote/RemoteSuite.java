@@ -1,5 +1,7 @@
 package io.pqstream.benchmarks.remote;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pqstream.PqStream;
 import io.pqstream.benchmarks.harness.Generated;
 import io.pqstream.benchmarks.harness.LocalSpark;
@@ -118,11 +120,12 @@ public final class RemoteSuite {
     Map<String, Double> seconds = race.run(warmUps, runs);
     table.add(
         name,
-        ResultTable.seconds(seconds.get("parquet")),
-        requests.get("parquet"),
-        ResultTable.seconds(seconds.get("pqstream")),
-        requests.get("pqstream"),
-        ResultTable.ratio(seconds.get("parquet") / seconds.get("pqstream")));
+        ResultTable.seconds(requireNonNull(seconds.get("parquet"))),
+        requireNonNull(requests.get("parquet")),
+        ResultTable.seconds(requireNonNull(seconds.get("pqstream"))),
+        requireNonNull(requests.get("pqstream")),
+        ResultTable.ratio(
+            requireNonNull(seconds.get("parquet")) / requireNonNull(seconds.get("pqstream"))));
   }
 
   /** Gives a lone file a new time, so that no run finds the footer that an earlier one cached. */
