@@ -93,8 +93,10 @@ class CleanUpIT {
 
   private static Iterator<Row> readAndEnd(Iterator<Row> rows, Ending ending, String local)
       throws InterruptedException {
-    rows.next();
-    rows.next();
+    // The dictionary spills at the third row, whose id is the first to go back.
+    for (int row = 0; row < 3; row++) {
+      rows.next();
+    }
     TaskContext task = TaskContext.get();
     SEEN.add(holdings(task, local));
     if (ending == Ending.FAILED) {
