@@ -1,6 +1,6 @@
 package io.pqstream.fuzz;
 
-import java.io.ByteArrayOutputStream;
+import io.pqstream.spark.compat.InMemoryOutputFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,8 +12,6 @@ import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
-import org.apache.parquet.io.OutputFile;
-import org.apache.parquet.io.PositionOutputStream;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
@@ -86,7 +84,7 @@ final class SeedFiles {
       throws IOException {
     MessageType schema =
         MessageTypeParser.parseMessageType("message m { required int64 id; " + fields + " }");
-    ArrayFile file = new ArrayFile();
+    InMemoryOutputFile file = new InMemoryOutputFile();
     try (ParquetWriter<Group> writer =
         ExampleParquetWriter.builder(file)
             .withType(schema)
@@ -107,7 +105,7 @@ final class SeedFiles {
         writer.write(group);
       }
     }
-    return file.bytes.toByteArray();
+    return file.toByteArray();
   }
 
   private static void fill(Group group, int firstField, Random random) {
@@ -143,40 +141,6 @@ final class SeedFiles {
         unscaled[unscaled.length - 1] = (byte) value;
         group.add(field, Binary.fromConstantByteArray(unscaled));
       }
-    }
-  }
-
-  private static final class ArrayFile extends PositionOutputStream implements OutputFile {
-    final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-
-    @Override
-    public PositionOutputStream create(long blockSizeHint) {
-      return this;
-    }
-
-    @Override
-    public PositionOutputStream createOrOverwrite(long blockSizeHint) {
-      return this;
-    }
-
-    @Override
-    public boolean supportsBlockSize() {
-      return false;
-    }
-
-    @Override
-    public long defaultBlockSize() {
-      return 0;
-    }
-
-    @Override
-    public long getPos() {
-      return bytes.size();
-    }
-
-    @Override
-    public void write(int value) {
-      bytes.write(value);
     }
   }
 }

@@ -1,6 +1,6 @@
 package io.pqstream.property;
 
-import io.pqstream.testing.InMemoryOutputFile;
+import io.pqstream.spark.compat.InMemoryOutputFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -10,7 +10,7 @@ import io.pqstream.read.FieldMatching;
 import io.pqstream.read.Projection;
 import io.pqstream.read.TimeRules;
 import io.pqstream.read.filter.FilterTranslation;
-import io.pqstream.testing.InMemoryOutputFile;
+import io.pqstream.spark.compat.InMemoryOutputFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package io.pqstream.read;
 
-import java.io.ByteArrayOutputStream;
+import io.pqstream.spark.compat.InMemoryOutputFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Random;
@@ -10,8 +10,6 @@ import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
-import org.apache.parquet.io.OutputFile;
-import org.apache.parquet.io.PositionOutputStream;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
 
@@ -35,7 +33,7 @@ final class SampleFile {
       int rows,
       ObjIntConsumer<Group> row) {
     MessageType schema = MessageTypeParser.parseMessageType("message sample {" + fields + "}");
-    InMemory file = new InMemory();
+    InMemoryOutputFile file = new InMemoryOutputFile();
     try (ParquetWriter<Group> writer =
         settings.apply(ExampleParquetWriter.builder(file).withType(schema)).build()) {
       for (int i = 0; i < rows; i++) {
@@ -46,7 +44,7 @@ final class SampleFile {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return file.bytes.toByteArray();
+    return file.toByteArray();
   }
 
   /** Returns text that depends only on its arguments, and compresses a little. */
@@ -57,44 +55,5 @@ final class SampleFile {
       text.append("word").append(random.nextInt(1000));
     }
     return text.substring(0, length);
-  }
-
-  private static final class InMemory extends PositionOutputStream implements OutputFile {
-    private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-
-    @Override
-    public long getPos() {
-      return bytes.size();
-    }
-
-    @Override
-    public void write(int value) {
-      bytes.write(value);
-    }
-
-    @Override
-    public void write(byte[] values, int offset, int length) {
-      bytes.write(values, offset, length);
-    }
-
-    @Override
-    public PositionOutputStream create(long blockSize) {
-      return this;
-    }
-
-    @Override
-    public PositionOutputStream createOrOverwrite(long blockSize) {
-      return this;
-    }
-
-    @Override
-    public boolean supportsBlockSize() {
-      return false;
-    }
-
-    @Override
-    public long defaultBlockSize() {
-      return 0;
-    }
   }
 }

@@ -7,7 +7,6 @@ import io.pqstream.format.ThriftStructs;
 import io.pqstream.write.ColumnOptions;
 import io.pqstream.write.FileLayout;
 import io.pqstream.write.WriteOptions;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collections;
@@ -16,8 +15,6 @@ import org.apache.hadoop.mapreduce.Job;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.api.WriteSupport.WriteContext;
-import org.apache.parquet.io.OutputFile;
-import org.apache.parquet.io.PositionOutputStream;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetWriteSupport;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
@@ -46,7 +43,7 @@ public final class SparkFileSchema {
   /** Returns the footer of a file without rows, for a job that Spark has configured. */
   static FileMetaData emptyFooter(Configuration job) {
     WriteContext context = new ParquetWriteSupport().init(job);
-    MemoryFile file = new MemoryFile();
+    InMemoryOutputFile file = new InMemoryOutputFile();
     try {
       ParquetFileWriter writer =
           new ParquetFileWriter(
@@ -56,50 +53,11 @@ public final class SparkFileSchema {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    byte[] bytes = file.bytes.toByteArray();
+    byte[] bytes = file.toByteArray();
     int end = bytes.length - Footer.TRAILER_BYTES;
     int length = LittleEndian.getInt(bytes, end);
     FileMetaData footer = new FileMetaData();
     ThriftStructs.read(footer, bytes, end - length, length);
     return footer;
-  }
-
-  private static final class MemoryFile extends PositionOutputStream implements OutputFile {
-    private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-
-    @Override
-    public long getPos() {
-      return bytes.size();
-    }
-
-    @Override
-    public void write(int value) {
-      bytes.write(value);
-    }
-
-    @Override
-    public void write(byte[] values, int offset, int length) {
-      bytes.write(values, offset, length);
-    }
-
-    @Override
-    public PositionOutputStream create(long blockSize) {
-      return this;
-    }
-
-    @Override
-    public PositionOutputStream createOrOverwrite(long blockSize) {
-      return this;
-    }
-
-    @Override
-    public boolean supportsBlockSize() {
-      return false;
-    }
-
-    @Override
-    public long defaultBlockSize() {
-      return 0;
-    }
   }
 }

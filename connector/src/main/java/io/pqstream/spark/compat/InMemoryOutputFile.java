@@ -1,4 +1,4 @@
-package io.pqstream.testing;
+package io.pqstream.spark.compat;
 
 import java.io.ByteArrayOutputStream;
 import org.apache.parquet.io.DelegatingPositionOutputStream;
