@@ -21,13 +21,18 @@ final class TrustedStatistics {
   private static final long FIRST_AGREED_SECOND = -2_208_988_800L;
 
   private final Footer footer;
+
+  /** The writer that the footer names, whose faults count even where its virtues do not. */
+  private final Writer named;
+
   private final Writer writer;
   private final boolean anyWriter;
 
   /** If {@code anyWriter}, what the footer says of its writer need not hold for its row groups. */
   TrustedStatistics(Footer footer, boolean anyWriter) {
     this.footer = footer;
-    this.writer = anyWriter ? Writer.UNKNOWN : Writer.of(footer);
+    this.named = Writer.of(footer);
+    this.writer = anyWriter ? Writer.UNKNOWN : named;
     this.anyWriter = anyWriter;
   }
 
@@ -79,7 +84,11 @@ final class TrustedStatistics {
     ByteBuffer min = current ? statistics.min_value : statistics.min;
     ByteBuffer max = current ? statistics.max_value : statistics.max;
     boolean maybeCategorical = anyWriter ? !current : writer.misordersDictionaries();
-    if (min == null || max == null || (maybeCategorical && hasDictionary(chunk))) {
+    boolean hasDictionary = hasDictionary(chunk);
+    if (min == null
+        || max == null
+        || (maybeCategorical && hasDictionary)
+        || named.mayMissValues(leaf, hasDictionary)) {
       return null;
     }
     // The deprecated fields were compared as signed. Equal bounds hold under any order.

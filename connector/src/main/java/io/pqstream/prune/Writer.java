@@ -5,6 +5,7 @@ import io.pqstream.format.SchemaNode;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.parquet.format.Type;
 
 /**
  * The program that gathered a file's statistics, and what it is known to get wrong or right.
@@ -40,13 +41,30 @@ record Writer(String name, int version) {
     return name.isEmpty() || (name.equals(JAVA) && version < 1_008);
   }
 
-  /** Arrow's C++ writer compared all as signed before 1.3, and binary decimals wrongly before 4. */
+  /**
+   * Arrow's C++ writer compared all as signed before 1.3. Binary decimals were misordered by it
+   * before 4, and by Polars and the Rust and Go writers in ways that leave plausible bounds, so
+   * they are believed only of the writers that are known to be right.
+   */
   boolean misorders(ValueOrder order) {
     return switch (order) {
       case UNSIGNED, BYTES -> isArrowBefore(1_003);
-      case BIG_ENDIAN -> isArrowBefore(4_000);
+      case BIG_ENDIAN -> isArrowBefore(4_000) || !(isJavaArrowOrOurs() || name.equals("duckdb"));
       default -> false;
     };
+  }
+
+  /**
+   * Tells whether the bounds of a chunk may leave out some of its values. The arrow2 crate, which
+   * early Polars used, could give too low a maximum for a chunk of several pages.
+   */
+  boolean mayMissValues(SchemaNode leaf, boolean hasDictionary) {
+    return name.equals("arrow2") || (hasDictionary && mayMissBatches(leaf));
+  }
+
+  /** Arrow before 11 gathered statistics from only the first batch of a dictionary array. */
+  private boolean mayMissBatches(SchemaNode leaf) {
+    return leaf.type() == Type.BYTE_ARRAY && isArrowBefore(11_000);
   }
 
   /** DuckDB used the format's order for strings long before its footers said so. */
@@ -70,14 +88,14 @@ record Writer(String name, int version) {
    */
   boolean countsEveryNull(SchemaNode leaf) {
     SchemaNode parent = leaf.parent();
-    if (name.isEmpty() || isArrowBefore(6_000)) {
+    if (name.isEmpty() || isArrowBefore(6_000) || mayMissBatches(leaf)) {
       return false;
     }
-    return parent == null
-        || parent.definitionLevel() == 0
-        || name.equals(JAVA)
-        || name.equals("parquet-cpp-arrow")
-        || name.endsWith("pqstream");
+    return parent == null || parent.definitionLevel() == 0 || isJavaArrowOrOurs();
+  }
+
+  private boolean isJavaArrowOrOurs() {
+    return name.equals(JAVA) || name.equals("parquet-cpp-arrow") || name.endsWith("pqstream");
   }
 
   private boolean isArrowBefore(int fixed) {

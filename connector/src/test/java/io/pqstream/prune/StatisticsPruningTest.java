@@ -2,6 +2,7 @@ package io.pqstream.prune;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.LocalDate;
@@ -170,6 +171,58 @@ class StatisticsPruningTest {
     assertThat(file.rowGroups(isNull)).hasSize(1);
     file.editStatistics(statistics -> statistics.setNull_count(2));
     assertThat(file.rowGroups(new EqualTo("x", 1))).hasSize(1);
+  }
+
+  @Test
+  void oldArrowSummarizedOnlyTheFirstBatchOfADictionaryArray() {
+    String[] values = {"b", "c", "b", "c", "b", "c", "z", null};
+    PrunedFile file =
+        PrunedFile.write(
+                "optional binary x (STRING);",
+                1,
+                values.length,
+                layout -> layout.withDictionaryEncoding(true),
+                (row, i) -> PrunedFile.put(row, values[i]))
+            .readAs("x string")
+            .editStatistics(
+                statistics -> statistics.setMax_value(new byte[] {'c'}).setNull_count(0));
+    file.firstChunk().setColumn_index_offset(0);
+    Filter last = new EqualTo("x", "z");
+    assertThat(file.createdBy(ARROW).rowGroups(last)).isEmpty();
+    assertThat(file.createdBy("parquet-cpp-arrow version 10.0.1").rowGroups(last)).hasSize(1);
+    assertThat(file.rowGroups(new IsNull("x"))).hasSize(1);
+    assertThat(anyWriterKeeps(file, last)).isTrue();
+    assertThat(file.rowGroups(new EqualTo("x", "y"))).as("by the dictionary").isEmpty();
+  }
+
+  @Test
+  void arrow2MayGiveTooLowAMaximum() {
+    PrunedFile file = pairs("int32", "int", 1, 9);
+    file.firstChunk().setColumn_index_offset(0);
+    file.editStatistics(statistics -> statistics.setMax_value(new byte[] {5, 0, 0, 0}));
+    file.createdBy("Arrow2 - Native Rust implementation of Arrow");
+    assertThat(file.rowGroups(new EqualTo("x", 9))).hasSize(1);
+  }
+
+  /** Polars merges the bounds of pages, here -10 to 3 and 2 to 9, as unsigned bytes. */
+  @Test
+  void binaryDecimalsAreBelievedOnlyOfWritersThatOrderThem() {
+    PrunedFile file =
+        pairs(
+                "fixed_len_byte_array(1) x (DECIMAL(2,0))",
+                "decimal(2,0)",
+                new byte[] {-10},
+                new byte[] {9})
+            .editStatistics(statistics -> statistics.setMin_value(new byte[] {2}));
+    file.firstChunk().setColumn_index_offset(0);
+    Filter negative = new LessThan("x", BigDecimal.ZERO);
+    for (String writer :
+        List.of("Polars", "parquet-rs version 57.0.0", "parquet-cpp-arrow version 3.0.0")) {
+      assertThat(file.createdBy(writer).rowGroups(negative)).as(writer).hasSize(1);
+    }
+    for (String writer : List.of(ARROW, "parquet-mr version 1.13.1", "DuckDB version v1.5.0")) {
+      assertThat(file.createdBy(writer).rowGroups(negative)).as(writer).isEmpty();
+    }
   }
 
   @Test
