@@ -29,22 +29,16 @@ public final class PageHeaderReader {
   /** Reads a header, fetching nothing from {@code expectedEnd} on unless it reaches there. */
   public PageInfo read(ByteSource source, long position, long expectedEnd, long limit)
       throws IOException {
-    boolean capped = limit - position > Limits.PAGE_HEADER_BYTES;
-    thrift.start(source, position, capped ? position + Limits.PAGE_HEADER_BYTES : limit);
+    thrift.start(withinLimit(source, position), position, limit);
     thrift.expectEndBy(expectedEnd);
     PageInfo page;
     try {
       page = parse();
     } catch (CorruptFileException e) {
-      String cap = " or over the limit of " + (Limits.PAGE_HEADER_BYTES >> 20) + " MiB";
-      throw new CorruptFileException(
-          "the page header at byte "
-              + position
-              + " is damaged"
-              + (capped ? cap : "")
-              + ": "
-              + e.getMessage(),
-          e);
+      throw e.isDamage()
+          ? new CorruptFileException(
+              "the page header at byte " + position + " is damaged: " + e.getMessage(), e)
+          : e;
     }
     if (page.end() > limit) {
       throw new CorruptFileException(
@@ -57,6 +51,21 @@ public final class PageHeaderReader {
               + " remain");
     }
     return page;
+  }
+
+  /** A header that runs past the limit but not past the file may be sound, with huge statistics. */
+  private static ByteSource withinLimit(ByteSource source, long header) {
+    return (position, into, offset, length) -> {
+      if (position - header >= Limits.PAGE_HEADER_BYTES) {
+        throw CorruptFileException.overLimit(
+            "the page header at byte "
+                + header
+                + " is over the limit of "
+                + (Limits.PAGE_HEADER_BYTES >> 20)
+                + " MiB");
+      }
+      source.readFully(position, into, offset, length);
+    };
   }
 
   private PageInfo parse() throws IOException {

@@ -95,7 +95,12 @@ class PageHeaderReaderTest {
     // A field of unknown meaning that holds a gibibyte.
     byte[] start = Arrays.copyOf(HexFormat.of().parseHex("F88080808004"), 4096);
     assertThatThrownBy(() -> reader.read(ByteSource.of(start), 0, 4L << 30))
-        .hasMessageContaining("limit of 256 MiB");
+        .hasMessageContaining("limit of 256 MiB")
+        .isInstanceOfSatisfying(
+            CorruptFileException.class, e -> assertThat(e.isDamage()).isFalse());
+    assertThatThrownBy(() -> reader.read(ByteSource.of(start), 0, 512L << 20))
+        .hasMessageContaining("is damaged")
+        .isInstanceOfSatisfying(CorruptFileException.class, e -> assertThat(e.isDamage()).isTrue());
   }
 
   @Test
