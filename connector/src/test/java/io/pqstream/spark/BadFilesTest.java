@@ -48,7 +48,7 @@ class BadFilesTest {
 
   @ParameterizedTest
   @EnumSource
-  void corruptFilesAreNamedOrSkippedWhole(Route route) throws IOException {
+  void corruptFilesAreNamedOrSkippedWhole(Route route) throws Exception {
     byte[] flipped = sound.clone();
     flipped[sound.length / 2] ^= 1;
     Files.write(folder.resolve("flipped.parquet"), flipped);
@@ -60,10 +60,10 @@ class BadFilesTest {
 
     Files.writeString(folder.resolve("text.parquet"), "This is not a Parquet file.");
     Dataset<Row> rest = load(route.reader().option("ignoreCorruptFiles", "true"));
-    assertThat(rest.collectAsList()).hasSize(ROWS);
-    if (route == Route.V2) {
-      assertThat(metric(rest, ScanMetric.FILES_SKIPPED)).isEqualTo(2);
-    }
+    long onV1 =
+        Queries.accumulated(
+            ScanMetric.FILES_SKIPPED, () -> assertThat(rest.collectAsList()).hasSize(ROWS));
+    assertThat(route == Route.V1 ? onV1 : metric(rest, ScanMetric.FILES_SKIPPED)).isEqualTo(2);
   }
 
   @ParameterizedTest

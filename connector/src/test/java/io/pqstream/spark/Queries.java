@@ -11,7 +11,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.spark.scheduler.AccumulableInfo;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -89,6 +95,40 @@ public final class Queries {
         .sum();
   }
 
+  /** Runs {@code queries}, and returns the sum of a metric over their V1 scans. */
+  public static long accumulated(ScanMetric metric, Runnable queries) throws TimeoutException {
+    AtomicLong sum = new AtomicLong();
+    String name = "pqstream " + metric.description();
+    onEachTask(
+        queries,
+        end ->
+            Queries.<AccumulableInfo>list(end.taskInfo(), "accumulables").stream()
+                .filter(update -> update.name().contains(name))
+                .forEach(update -> sum.addAndGet((Long) update.update().get())));
+    return sum.get();
+  }
+
+  /** Runs {@code queries}, and shows the end of each of their tasks to {@code observer}. */
+  public static void onEachTask(Runnable queries, Consumer<SparkListenerTaskEnd> observer)
+      throws TimeoutException {
+    SparkListener listener =
+        new SparkListener() {
+          @Override
+          public void onTaskEnd(SparkListenerTaskEnd end) {
+            observer.accept(end);
+          }
+        };
+    var context = SharedSpark.session().sparkContext();
+    context.listenerBus().waitUntilEmpty();
+    context.addSparkListener(listener);
+    try {
+      queries.run();
+      context.listenerBus().waitUntilEmpty();
+    } finally {
+      context.removeSparkListener(listener);
+    }
+  }
+
   /** Returns the nodes of the physical plan, also those inside adaptive stages. */
   public static List<SparkPlan> nodes(Dataset<?> query) {
     List<SparkPlan> nodes = new ArrayList<>(List.of(query.queryExecution().executedPlan()));
@@ -99,7 +139,7 @@ public final class Queries {
       } else if (node instanceof QueryStageExec stage) {
         nodes.add(stage.plan());
       } else {
-        nodes.addAll(children(node));
+        nodes.addAll(list(node, "children"));
       }
     }
     return nodes;
@@ -109,13 +149,13 @@ public final class Queries {
     return query.queryExecution().executedPlan().toString();
   }
 
+  /** Calls a getter of a {@code Seq}, whose descriptor differs between versions of Scala. */
   @SuppressWarnings("unchecked")
-  private static List<SparkPlan> children(SparkPlan node) {
+  private static <T> List<T> list(Object owner, String getter) {
     try {
-      return ScalaCollections.toJava(
-          (Seq<SparkPlan>) node.getClass().getMethod("children").invoke(node));
+      return ScalaCollections.toJava((Seq<T>) owner.getClass().getMethod(getter).invoke(owner));
     } catch (ReflectiveOperationException e) {
-      throw new LinkageError("children", e);
+      throw new LinkageError(getter, e);
     }
   }
 }

@@ -15,13 +15,17 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import org.apache.spark.scheduler.SparkListener;
-import org.apache.spark.scheduler.SparkListenerTaskEnd;
+import java.util.stream.Stream;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
 import org.apache.spark.sql.streaming.Trigger;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.MetadataBuilder;
+import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -150,6 +154,44 @@ class ReadTest {
         });
   }
 
+  /** Plugins that convert batches ask for the counts, though Spark's own operators do not. */
+  @Test
+  void vectorsThatNoPageFillsCountTheirNulls() {
+    Metadata withDefault =
+        new MetadataBuilder()
+            .putString("EXISTS_DEFAULT", "named_struct('a', 1, 'b', int(null))")
+            .build();
+    StructType schema =
+        new StructType().add("added", StructType.fromDDL("a int, b int"), true, withDefault);
+    Dataset<Row> rows =
+        Route.V2
+            .reader()
+            .schema(schema)
+            .load(events)
+            .where("region is null")
+            .select("added", "region");
+    SparkPlan scan =
+        Queries.nodes(rows).stream()
+            .filter(BatchScanExec.class::isInstance)
+            .findFirst()
+            .orElseThrow();
+    List<String> counts =
+        scan.executeColumnar()
+            .toJavaRDD()
+            .map(
+                batch ->
+                    Stream.of(
+                            batch.column(0),
+                            batch.column(0).getChild(0),
+                            batch.column(0).getChild(1),
+                            batch.column(1))
+                        .map(vector -> vector.hasNull() + " " + vector.numNulls())
+                        .toList()
+                        .toString())
+            .collect();
+    assertThat(counts).containsOnly("[false 0, false 0, true 100, true 100]");
+  }
+
   @Test
   void readsSqlPathsAndCatalogTables(@TempDir Path folder) {
     Dataset<Row> bySql = session().sql("select * from pqstream.`" + events + "`");
@@ -233,22 +275,9 @@ class ReadTest {
   void reportsBytesToSparksInputMetrics(Route route) throws Exception {
     Dataset<Row> all = route.reader().load(events).select("image.bytes");
     AtomicLong bytes = new AtomicLong();
-    SparkListener listener =
-        new SparkListener() {
-          @Override
-          public void onTaskEnd(SparkListenerTaskEnd end) {
-            bytes.addAndGet(end.taskMetrics().inputMetrics().bytesRead());
-          }
-        };
-    var context = session().sparkContext();
-    context.listenerBus().waitUntilEmpty();
-    context.addSparkListener(listener);
-    try {
-      assertThat(all.collectAsList()).hasSize(EVENTS);
-      context.listenerBus().waitUntilEmpty();
-    } finally {
-      context.removeSparkListener(listener);
-    }
+    Queries.onEachTask(
+        () -> assertThat(all.collectAsList()).hasSize(EVENTS),
+        end -> bytes.addAndGet(end.taskMetrics().inputMetrics().bytesRead()));
     long stored = EVENTS * 64 * 20;
     assertThat(bytes.get()).isBetween(stored, 2 * stored - 1);
   }

@@ -1,5 +1,6 @@
 package io.pqstream.spark.scan;
 
+import java.util.function.IntSupplier;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.vectorized.ColumnVector;
@@ -8,13 +9,15 @@ import org.apache.spark.sql.vectorized.ColumnarMap;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
-/** One atomic value, as Spark holds it in a row, for any number of rows. */
+/** One atomic value, as Spark holds it in a row, for every row of the current batch. */
 class ConstantVector extends ColumnVector {
   private final @Nullable Object value;
+  private final IntSupplier rowCount;
 
-  ConstantVector(DataType type, @Nullable Object value) {
+  ConstantVector(DataType type, @Nullable Object value, IntSupplier rowCount) {
     super(type);
     this.value = value;
+    this.rowCount = rowCount;
   }
 
   @Override
@@ -22,10 +25,9 @@ class ConstantVector extends ColumnVector {
     return value == null;
   }
 
-  /** A constant has no length, so this says only whether there are any. */
   @Override
   public int numNulls() {
-    return value == null ? 1 : 0;
+    return value == null ? rowCount.getAsInt() : 0;
   }
 
   @Override

@@ -1,7 +1,6 @@
 package io.pqstream.spark.scan;
 
 import java.util.List;
-import java.util.function.Supplier;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.types.DataType;
@@ -50,20 +49,23 @@ final class FileMetadataColumn implements MetadataColumn {
     return List.of(pruned.fieldNames()).contains(ROW_INDEX);
   }
 
-  /** Returns the fields of {@code pruned} for a split, with the current batch's row indexes. */
-  static ColumnVector vector(StructType pruned, FileSplit split, Supplier<ColumnVector> rowIndex) {
+  /** Returns the fields of {@code pruned} for a split, whose batches hold the row indexes. */
+  static ColumnVector vector(
+      StructType pruned, FileSplit split, FileBatches batches, int rowIndexColumn) {
     StructField[] fields = pruned.fields();
     int rowIndexOrdinal = List.of(pruned.fieldNames()).indexOf(ROW_INDEX);
     ColumnVector[] constants = new ColumnVector[fields.length];
     for (int i = 0; i < fields.length; i++) {
       if (i != rowIndexOrdinal) {
-        constants[i] = new ConstantVector(fields[i].dataType(), value(fields[i].name(), split));
+        constants[i] =
+            new ConstantVector(
+                fields[i].dataType(), value(fields[i].name(), split), batches::rowCount);
       }
     }
-    return new ConstantVector(pruned, split) {
+    return new ConstantVector(pruned, split, batches::rowCount) {
       @Override
       public ColumnVector getChild(int ordinal) {
-        return ordinal == rowIndexOrdinal ? rowIndex.get() : constants[ordinal];
+        return ordinal == rowIndexOrdinal ? batches.column(rowIndexColumn) : constants[ordinal];
       }
     };
   }

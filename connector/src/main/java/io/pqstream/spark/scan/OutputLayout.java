@@ -32,14 +32,14 @@ public record OutputLayout(StructType fileSchema, List<Derived> derived, int wid
   private record Partition(int position, DataType type, int ordinal) implements Derived {
     @Override
     public ColumnVector vector(FileSplit split, FileBatches batches) {
-      return new ConstantVector(type, split.partitionValues().get(ordinal));
+      return new ConstantVector(type, split.partitionValues().get(ordinal), batches::rowCount);
     }
   }
 
   private record Metadata(int position, StructType type, int rowIndexOrdinal) implements Derived {
     @Override
     public ColumnVector vector(FileSplit split, FileBatches batches) {
-      return FileMetadataColumn.vector(type, split, () -> batches.column(rowIndexOrdinal));
+      return FileMetadataColumn.vector(type, split, batches, rowIndexOrdinal);
     }
   }
 

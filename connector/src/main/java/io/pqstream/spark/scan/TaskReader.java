@@ -227,7 +227,7 @@ public final class TaskReader implements Closeable {
     if (!closed) {
       closed = true;
       // The task keeps its readers until it ends, and their last batches may be very large.
-      Arrays.fill(vectors, new ConstantVector(DataTypes.NullType, null));
+      Arrays.fill(vectors, new ConstantVector(DataTypes.NullType, null, () -> 0));
       Closeables.closeAll(Arrays.asList(batches, context, workspace));
       batches = null;
     }

@@ -3,6 +3,7 @@ package io.pqstream.spark.schema;
 import io.pqstream.spark.compat.CompoundValues;
 import java.util.Objects;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
@@ -27,6 +28,7 @@ class ComputedVector extends ColumnVector {
     @Nullable Object at(int row);
   }
 
+  final int length;
   private final Values values;
   private final IntPredicate nulls;
   private final @Nullable ColumnVector[] children;
@@ -34,8 +36,9 @@ class ComputedVector extends ColumnVector {
   private @Nullable Object lastValue;
 
   /** Creates a vector whose rows never change: it remembers the last one that it computed. */
-  ComputedVector(DataType type, IntPredicate nulls, Values values) {
+  ComputedVector(DataType type, int length, IntPredicate nulls, Values values) {
     super(type instanceof UserDefinedType<?> defined ? defined.sqlType() : type);
+    this.length = length;
     this.values = values;
     this.nulls = nulls;
     int count =
@@ -43,12 +46,12 @@ class ComputedVector extends ColumnVector {
     this.children = new ColumnVector[count];
   }
 
-  static ColumnVector constant(DataType type, @Nullable Object value) {
-    return new ComputedVector(type, row -> value == null, row -> value);
+  static ColumnVector constant(DataType type, int length, @Nullable Object value) {
+    return new ComputedVector(type, length, row -> value == null, row -> value);
   }
 
   static ColumnVector elements(ArrayData array, DataType type) {
-    return new ComputedVector(type, array::isNullAt, i -> array.get(i, type));
+    return new ComputedVector(type, array.numElements(), array::isNullAt, i -> array.get(i, type));
   }
 
   private @Nullable Object at(int row) {
@@ -62,16 +65,14 @@ class ComputedVector extends ColumnVector {
   @Override
   public void close() {}
 
-  /** Says yes, since only computing every row could tell. */
   @Override
   public boolean hasNull() {
-    return true;
+    return IntStream.range(0, length).anyMatch(nulls);
   }
 
-  /** Refuses, since the vector has no length. Spark asks only the vectors that it writes. */
   @Override
   public int numNulls() {
-    throw new UnsupportedOperationException("a computed vector does not count its nulls");
+    return (int) IntStream.range(0, length).filter(nulls).count();
   }
 
   @Override
@@ -120,7 +121,8 @@ class ComputedVector extends ColumnVector {
 
   @Override
   public @Nullable Decimal getDecimal(int row, int precision, int scale) {
-    return (Decimal) at(row);
+    // Decimals are mutable, and a default value serves every row.
+    return at(row) instanceof Decimal number ? number.clone() : null;
   }
 
   @Override
@@ -170,12 +172,14 @@ class ComputedVector extends ColumnVector {
       DataType field = struct.fields()[ordinal].dataType();
       return new ComputedVector(
           field,
+          length,
           row -> !(at(row) instanceof InternalRow fields) || fields.isNullAt(ordinal),
           row -> ((InternalRow) Objects.requireNonNull(at(row))).get(ordinal, field));
     }
     // Only Spark's own accessors read these parts, and they do not ask for the type.
     return new ComputedVector(
         DataTypes.NullType,
+        length,
         nulls,
         row -> CompoundValues.part(Objects.requireNonNull(at(row)), ordinal));
   }

@@ -25,6 +25,12 @@ import org.apache.spark.sql.vectorized.ColumnVector;
  * <p>A value is derived when Spark asks for it, so that one row's are held at a time.
  */
 final class DerivedTypes {
+  /** Turns the first {@code length} rows of a stored vector into those of the required type. */
+  @FunctionalInterface
+  interface Derivation {
+    ColumnVector apply(ColumnVector stored, int length);
+  }
+
   private DerivedTypes() {}
 
   /** Returns what to read from a file in order to serve {@code required}. */
@@ -52,41 +58,43 @@ final class DerivedTypes {
   }
 
   /** Returns what turns one batch of a stored column into the required one. */
-  static UnaryOperator<ColumnVector> derivation(DataType required) {
+  static Derivation derivation(DataType required) {
     if (!isDerived(required)) {
-      return UnaryOperator.identity();
+      return (stored, length) -> stored;
     }
     if (required instanceof StructType struct) {
       return isExtractions(struct) ? extractions(struct) : fields(struct);
     }
     if (required instanceof ArrayType array) {
-      UnaryOperator<ColumnVector> elements = derivation(array.elementType());
-      return stored -> new OverlayVector(array, stored, List.of(elements));
+      Derivation elements = derivation(array.elementType());
+      return (stored, length) -> new OverlayVector(array, stored, length, List.of(elements));
     }
     if (required instanceof MapType map) {
       var entries = List.of(derivation(map.keyType()), derivation(map.valueType()));
-      return stored -> new OverlayVector(map, stored, entries);
+      return (stored, length) -> new OverlayVector(map, stored, length, entries);
     }
     UnaryOperator<byte[]> fromWkb = Shapes.fromWkb(required);
-    return wkb ->
-        new ComputedVector(required, wkb::isNullAt, row -> fromWkb.apply(wkb.getBinary(row)));
+    return (wkb, length) ->
+        new ComputedVector(
+            required, length, wkb::isNullAt, row -> fromWkb.apply(wkb.getBinary(row)));
   }
 
-  private static UnaryOperator<ColumnVector> extractions(StructType struct) {
+  private static Derivation extractions(StructType struct) {
     VariantExtractor extractor = new VariantExtractor(struct);
-    return variants -> {
+    return (variants, length) -> {
       ColumnVector values = variants.getChild(0);
       ColumnVector metadata = variants.getChild(1);
       return new ComputedVector(
           struct,
+          length,
           variants::isNullAt,
           row -> extractor.extract(values.getBinary(row), metadata.getBinary(row)));
     };
   }
 
-  private static UnaryOperator<ColumnVector> fields(StructType struct) {
+  private static Derivation fields(StructType struct) {
     var fields = Arrays.stream(struct.fields()).map(f -> derivation(f.dataType())).toList();
-    return stored -> new OverlayVector(struct, stored, fields);
+    return (stored, length) -> new OverlayVector(struct, stored, length, fields);
   }
 
   private static boolean isDerived(DataType type) {

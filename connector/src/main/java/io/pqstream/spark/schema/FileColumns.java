@@ -9,7 +9,6 @@ import io.pqstream.spark.compat.DefaultValues;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
@@ -46,13 +45,14 @@ public final class FileColumns {
     if (field.name().equals(ROW_INDEX)) {
       return FileScan::rowIndexes;
     }
-    UnaryOperator<ColumnVector> derive = DerivedTypes.derivation(field.dataType());
+    DerivedTypes.Derivation derive = DerivedTypes.derivation(field.dataType());
     if (projection.isMissing(ordinal) && field.metadata().contains("EXISTS_DEFAULT")) {
       StructField stored = projection.requested().fields()[ordinal];
       Object value = DefaultValues.of(stored);
-      ColumnVector constant = derive.apply(ComputedVector.constant(stored.dataType(), value));
-      return scan -> constant;
+      return scan ->
+          derive.apply(
+              ComputedVector.constant(stored.dataType(), scan.rowCount(), value), scan.rowCount());
     }
-    return scan -> derive.apply(scan.column(ordinal));
+    return scan -> derive.apply(scan.column(ordinal), scan.rowCount());
   }
 }

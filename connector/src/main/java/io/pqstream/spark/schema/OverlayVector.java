@@ -1,7 +1,6 @@
 package io.pqstream.spark.schema;
 
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
@@ -14,18 +13,19 @@ import org.jspecify.annotations.Nullable;
 /** A struct, array or map that has the shape of a stored one, and parts derived from its parts. */
 final class OverlayVector extends ComputedVector {
   private final ColumnVector stored;
-  private final List<UnaryOperator<ColumnVector>> parts;
+  private final List<DerivedTypes.Derivation> parts;
 
   /** Takes a derivation for each field, for the element, or for the key and the value. */
-  OverlayVector(DataType type, ColumnVector stored, List<UnaryOperator<ColumnVector>> parts) {
-    super(type, stored::isNullAt, row -> null);
+  OverlayVector(
+      DataType type, ColumnVector stored, int length, List<DerivedTypes.Derivation> parts) {
+    super(type, length, stored::isNullAt, row -> null);
     this.stored = stored;
     this.parts = parts;
   }
 
   @Override
   ColumnVector newChild(int ordinal) {
-    return parts.get(ordinal).apply(stored.getChild(ordinal));
+    return parts.get(ordinal).apply(stored.getChild(ordinal), length);
   }
 
   @Override
@@ -53,6 +53,6 @@ final class OverlayVector extends ComputedVector {
   }
 
   private ColumnVector derive(int part, ArrayData values, DataType storedType) {
-    return parts.get(part).apply(elements(values, storedType));
+    return parts.get(part).apply(elements(values, storedType), values.numElements());
   }
 }
