@@ -108,6 +108,19 @@ class PlanningTest {
         });
   }
 
+  @Test
+  void aSecondLoadSharesTheCacheWhileTheFilesAreTheSame(@TempDir Path folder) throws IOException {
+    Queries.writeIds(folder.resolve("a.parquet"), 0, 3);
+    Dataset<Row> cached = Route.V2.reader().load(folder.toString()).cache();
+    try {
+      assertThat(plan(Route.V2.reader().load(folder.toString()))).contains("InMemoryTableScan");
+      Queries.writeIds(folder.resolve("b.parquet"), 3, 5);
+      assertThat(Route.V2.reader().load(folder.toString()).count()).isEqualTo(5);
+    } finally {
+      cached.unpersist();
+    }
+  }
+
   private static Dataset<Row> shuffled(String condition) {
     return events().where(condition).select("id").repartition(2);
   }

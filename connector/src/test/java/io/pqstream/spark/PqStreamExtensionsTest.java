@@ -10,6 +10,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
+import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -84,6 +85,18 @@ class PqStreamExtensionsTest {
     } finally {
       spark.sql("drop table extended");
     }
+  }
+
+  @Test
+  void keepsDynamicPartitionPruning() {
+    SparkSession spark = started();
+    Dataset<Row> days = spark.read().parquet(events).where("id = 250").select("day");
+    Dataset<Row> joined =
+        spark.read().parquet(events).select("id", "day").join(functions.broadcast(days), "day");
+    assertThat(joined.collectAsList()).hasSize(200);
+    assertThat(plan(joined))
+        .contains("dynamicpruning#")
+        .doesNotContain("dynamicpruningexpression(true)", "FileScan parquet");
   }
 
   @Test

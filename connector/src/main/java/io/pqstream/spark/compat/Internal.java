@@ -69,9 +69,16 @@ public enum Internal {
       "sql.errors.QueryExecutionErrors#failedMergingSchemaError/3",
       "sql.errors.QueryCompilationErrors#illegalParquetTypeError/1",
       "sql.execution.datasources.SchemaColumnConvertNotSupportedException#<init>/3"),
+  /** Refusing to overwrite what a query reads. Without: such a query deletes its own input. */
+  OVERWRITE_CHECK(
+      "sql.ExperimentalMethods#extraOptimizations/0",
+      "sql.execution.datasources.InsertIntoHadoopFsRelationCommand#dynamicPartitionOverwrite/0",
+      "sql.execution.datasources.v2.DataSourceV2ScanRelation#scan/0",
+      "sql.errors.QueryCompilationErrors#cannotOverwritePathBeingReadFromError/1"),
+
   /** The session extension. Without: Spark goes on reading {@code parquet} itself. */
   PLAN_REWRITING(
-      "sql.catalyst.trees.TreeNode#transformDown/1",
+      "sql.catalyst.plans.QueryPlan#transformDownWithSubqueries/1",
       "sql.catalyst.trees.TreeNode#makeCopy/1",
       "sql.execution.datasources.HadoopFsRelation#copy/7");
 

@@ -1,9 +1,7 @@
 package io.pqstream.spark.compat;
 
 import io.pqstream.spark.PqStreamOptions;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -11,7 +9,6 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
-import scala.collection.Seq;
 import scala.runtime.AbstractPartialFunction;
 
 /**
@@ -36,19 +33,15 @@ public final class ReplaceParquet extends Rule<LogicalPlan> {
 
   /** Adds the rule to a running session, once. */
   public static void addTo(SparkSession spark) {
-    synchronized (spark.experimental()) {
-      Seq<Object> present = ByName.call(spark.experimental(), "extraOptimizations");
-      List<Object> rules = new ArrayList<>(ScalaCollections.toJava(present));
-      if (rules.stream().noneMatch(ReplaceParquet.class::isInstance)) {
-        rules.add(new ReplaceParquet(spark));
-        ByName.run(spark.experimental(), "extraOptimizations_$eq", ScalaCollections.toScala(rules));
-      }
-    }
+    SessionRules.addOnce(spark, new ReplaceParquet(spark));
   }
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    return Internal.PLAN_REWRITING.orElse(() -> plan.transformDown(new Replacement()), () -> plan);
+    // Dynamic pruning and runtime filters copy parts of the plan into subqueries before a running
+    // session's rules see it. Spark prunes only if the copy still equals the original.
+    return Internal.PLAN_REWRITING.orElse(
+        () -> plan.transformDownWithSubqueries(new Replacement()), () -> plan);
   }
 
   private final class Replacement extends AbstractPartialFunction<LogicalPlan, LogicalPlan> {

@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.NamedReference;
@@ -69,6 +70,17 @@ public final class PqStreamScan
     this.readSchema = readSchema;
     this.filters = options.filterPushdown() ? filters : List.of();
     this.files = PartitionFilter.applyToStatus(filters, table.listing().schema(), files);
+  }
+
+  /** Returns the folders and files that the user named. */
+  public List<Path> roots() {
+    return table.listing().roots();
+  }
+
+  /** Tells whether a file that is read is the qualified {@code path}, or lies below it. */
+  public boolean readsUnder(Path path) {
+    String prefix = path.isRoot() ? path.toString() : path + "/";
+    return files.stream().anyMatch(file -> (file.version().path() + "/").startsWith(prefix));
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.pqstream.spark.PqStreamOptions;
 import io.pqstream.spark.compat.CatalystScanBuilder;
 import io.pqstream.spark.compat.IndexedListing;
 import io.pqstream.spark.compat.Internal;
+import io.pqstream.spark.compat.OverwriteCheck;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,10 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
-/** The files of one {@code load}, as they were when it listed them. */
+/**
+ * The files of one {@code load}, as they were when it listed them. Loads that found the same files
+ * are equal, and so share a cached plan.
+ */
 public final class PqStreamTable implements SupportsRead, SupportsMetadataColumns {
   private static final int PATHS_IN_NAME = 3;
 
@@ -42,6 +46,7 @@ public final class PqStreamTable implements SupportsRead, SupportsMetadataColumn
     options.putAll(given);
     List<String> paths = removePaths(options);
     PqStreamOptions.of(spark, options); // Refuses bad values early.
+    Internal.OVERWRITE_CHECK.ifLinked(() -> OverwriteCheck.addTo(spark));
     Listing listing =
         Internal.FILE_INDEX.orElse(
             () -> IndexedListing.of(spark, paths, options, userSchema),
@@ -113,5 +118,19 @@ public final class PqStreamTable implements SupportsRead, SupportsMetadataColumn
           () -> new SourceFilterScanBuilder(spark, this));
     }
     return new SourceFilterScanBuilder(spark, this);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof PqStreamTable that
+        && paths.equals(that.paths)
+        && options.equals(that.options)
+        && listing.schema().equals(that.listing.schema())
+        && listing.files().equals(that.listing.files());
+  }
+
+  @Override
+  public int hashCode() {
+    return paths.hashCode();
   }
 }
