@@ -8,8 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The threads that fetch for every task of this JVM. They end when idle. */
 final class IoThreads {
+  /** A task keeps about a dozen requests in flight, and their threads mostly wait. */
   private static final int THREADS =
-      Math.min(64, Math.max(16, 4 * Runtime.getRuntime().availableProcessors()));
+      Math.min(64, Math.max(32, 8 * Runtime.getRuntime().availableProcessors()));
   private static final int MOST_REPLACEMENTS = 256;
   private static final AtomicInteger NUMBER = new AtomicInteger();
   private static final ThreadPoolExecutor POOL = newPool();

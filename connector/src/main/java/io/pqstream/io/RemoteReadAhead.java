@@ -15,23 +15,21 @@ import org.jspecify.annotations.Nullable;
  * Keeps a window of each lane's next bytes on their way, in few requests.
  *
  * <p>Lanes advance through the rows together, so each gets a share of the window in proportion to
- * its bytes. Whenever a quarter of the window has been read, one round plans the next pieces of all
- * lanes and merges those that lie near each other. A merged request is cut back into its pieces
+ * its bytes. Whenever a quarter of the window is free, or a piece that is worth a request of its own,
+ * one round plans the next pieces of all lanes and merges those that lie near each other. A merged request is cut back into its pieces
  * when the first is needed, so a lane that lags pins only its own bytes.
  *
  * <p>Of the bytes allowed, pieces take six eighths, the gaps between merged pieces one, and the
  * copy of a request being cut one. All planning and charging happens on the task's thread.
  */
 final class RemoteReadAhead implements ReadAhead {
-  /**
-   * The window starts small and grows with what is read, so that a query that stops early pays
-   * little.
-   */
+  /** The window starts small and grows by what is read, so that a query that stops pays little. */
   private static final long FIRST_WINDOW = 2 << 20;
 
   private static final long FIRST_WINDOW_PER_LANE = 16 << 10;
   private static final long WIDEST_WINDOW = 64 << 20;
   private static final long WIDEST_GAP = 64 << 10;
+  private static final long WORTH_A_REQUEST = 256 << 10;
   private static final long LONGEST_REQUEST = 4 << 20;
 
   /** A longer read is of a page's body, which is not read twice as a header's block is. */
@@ -48,7 +46,9 @@ final class RemoteReadAhead implements ReadAhead {
   private long announcedBytes;
   private long held;
   private long consumed;
+  private long lastWindow;
   private long freedSinceRound;
+  private boolean freedLongPiece;
 
   RemoteReadAhead(RemoteFile file, List<List<ByteRange>> ranges, long bytes, MemoryBudget budget) {
     this.file = file;
@@ -100,15 +100,23 @@ final class RemoteReadAhead implements ReadAhead {
 
   private long window() {
     long first = Math.max(FIRST_WINDOW, FIRST_WINDOW_PER_LANE * lanes.size());
-    long grown = Math.max(first, Math.min(WIDEST_WINDOW, first + consumed / 2));
+    long grown = Math.max(first, Math.min(WIDEST_WINDOW, first + consumed));
     return (long) (density * Math.min(allowed / 8 * 6, grown));
+  }
+
+  private boolean isRoundDue() {
+    long window = window();
+    return freedLongPiece || freedSinceRound + window - lastWindow > window / 4;
   }
 
   /** Plans and starts the next pieces of every lane, those of {@code first} before the others. */
   private void round(Lane first) {
-    freedSinceRound = 0;
     long window = window();
-    long room = Math.min(allowed / 8 * 7 - held, budget.available() - allowed / 8);
+    lastWindow = window;
+    freedSinceRound = 0;
+    freedLongPiece = false;
+    // Not what the budget has left: a row that overdraws it needs its bytes fetched ahead the most.
+    long room = allowed / 8 * 7 - held;
     List<Piece> planned = new ArrayList<>();
     room -= first.plan(window, room, planned);
     for (Lane lane : lanes) {
@@ -221,7 +229,7 @@ final class RemoteReadAhead implements ReadAhead {
         if (body) {
           dropBefore(position + done);
         }
-        if (freedSinceRound > window() / 4) {
+        if (isRoundDue()) {
           round(this);
         }
       }
@@ -278,6 +286,7 @@ final class RemoteReadAhead implements ReadAhead {
         pieces.removeFirst();
         piecesBytes -= piece.length();
         freedSinceRound += piece.length();
+        freedLongPiece |= piece.length() >= WORTH_A_REQUEST;
         release(piece.length());
       }
     }
@@ -290,7 +299,8 @@ final class RemoteReadAhead implements ReadAhead {
     /** Adds pieces up to this lane's share of the window, and returns their bytes. */
     long plan(long window, long room, List<Piece> planned) {
       long share = share(window);
-      long longest = Math.min(LONGEST_REQUEST, Math.max(share / 4, Math.min(share / 2, 256 << 10)));
+      long parts = Math.max(2, Math.min(4, share / WORTH_A_REQUEST));
+      long longest = Math.min(LONGEST_REQUEST, share / parts);
       long free = Math.min(room, share - piecesBytes);
       long added = 0;
       for (long start = announced.next(plannedEnd);

@@ -162,6 +162,17 @@ class ReadAheadTest {
   }
 
   @Test
+  void goesOnFetchingAheadWhileALargeRowOverdrawsTheBudget() throws IOException {
+    budget.charge(2 * budget.limit());
+    try (FileSource file = open("remote");
+        ReadAhead ahead = file.readAhead(table(1, 1, 1, 8 * MIB), 8 * MIB, budget)) {
+      assertReadsPages(ahead.lane(0), content, 0, 8 * MIB, 100_000);
+    }
+    budget.release(2 * budget.limit());
+    assertThat(store.reads.size()).isLessThan(30);
+  }
+
+  @Test
   void aLaneThatIsNeverReadDoesNotHoldUpTheOthers() throws IOException {
     List<List<ByteRange>> lanes = table(600, 2, 2, 20_000);
     try (FileSource file = open("remote");
