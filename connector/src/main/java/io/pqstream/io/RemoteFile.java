@@ -1,6 +1,7 @@
 package io.pqstream.io;
 
 import io.pqstream.format.ByteRange;
+import io.pqstream.io.StreamPool.Vouch;
 import io.pqstream.memory.MemoryBudget;
 import java.io.IOException;
 import java.util.HashSet;
@@ -17,6 +18,9 @@ final class RemoteFile extends ListedFile {
   private static final int LONGEST_FETCH = 4 << 20;
   private static final int SHORTEST_TAIL = 64 << 10;
   private static final int LONGEST_TAIL = 256 << 10;
+
+  /** With its default settings, Spark gives a file of up to this length to one task. */
+  private static final int LONGEST_UNSPLIT = 4 << 20;
 
   private final StreamPool streams;
   private final @Nullable CachedRanges cache;
@@ -94,20 +98,22 @@ final class RemoteFile extends ListedFile {
   }
 
   /**
-   * Fetches enough to hold a usual footer. Its version needs no check of its own: either no other
-   * bytes are fetched, or their check covers it. The disk cache, though, may hold older bytes.
+   * Fetches enough to hold a usual footer. Its version needs no check of its own if no other bytes
+   * are fetched, or their check covers it. That fails where the disk cache may hold older bytes, and
+   * where one split may be counted or pruned by this footer after another has read the old file.
    */
   private void fetchTail() throws IOException {
     long guess = Math.max(SHORTEST_TAIL, Math.min(LONGEST_TAIL, length() / 1024));
     int size = (int) Math.min(length(), guess);
     long start = length() - size;
+    Vouch vouch = cache != null || length() > LONGEST_UNSPLIT ? Vouch.ITS_OWN : Vouch.NONE;
     Fetch fetch =
         register(
             start,
             size,
             (bytes, from, progress) ->
                 streams.read(
-                    start + from, bytes, from, size - from, cache != null || from > 0, progress));
+                    start + from, bytes, from, size - from, from > 0 ? Vouch.ALL_SO_FAR : vouch, progress));
     fetch.start();
     tail = await(fetch);
   }
@@ -123,7 +129,7 @@ final class RemoteFile extends ListedFile {
       throws IOException {
     if (from > 0) {
       // The rest comes from the store, whose check also vouches for what earlier attempts got.
-      streams.read(start + from, bytes, from, bytes.length - from, true, progress);
+      streams.read(start + from, bytes, from, bytes.length - from, Vouch.ALL_SO_FAR, progress);
       if (cache != null) {
         cache.write(start, bytes, 0, bytes.length);
       }
@@ -159,7 +165,7 @@ final class RemoteFile extends ListedFile {
           knownTail, (int) (position + before - tailStart), into, offset + before, last);
     }
     if (before > 0) {
-      streams.read(position, into, offset, before, true, progress);
+      streams.read(position, into, offset, before, Vouch.ITS_OWN, progress);
     }
     progress.accept(last);
   }

@@ -31,6 +31,15 @@ final class StreamPool {
   private static final Logger LOG = LoggerFactory.getLogger(StreamPool.class);
   private static final long CLOSING_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
+  /** Which bytes a request makes sure, before it returns, are of the listed version. */
+  enum Vouch {
+    NONE,
+    /** Those that it read, which a stream that stays on its version needs to ask only once. */
+    ITS_OWN,
+    /** Also those that other streams read and nobody checked, as in a request that broke off. */
+    ALL_SO_FAR
+  }
+
   /** A stream, and whether it is known to stay on the listed version. */
   private record Stream(FSDataInputStream in, boolean trusted) {}
 
@@ -53,20 +62,15 @@ final class StreamPool {
     this.user = UserGroupInformation.getCurrentUser();
   }
 
-  /**
-   * Makes one request, and tells {@code progress} of each run of bytes as it arrives.
-   *
-   * @param confirm whether to make sure, before returning, that every byte read so far is of the
-   *     listed version
-   */
+  /** Makes one request, and tells {@code progress} of each run of bytes as it arrives. */
   void read(
-      long position, byte[] into, int offset, int length, boolean confirm, IntConsumer progress)
+      long position, byte[] into, int offset, int length, Vouch vouch, IntConsumer progress)
       throws IOException {
     try {
       user.doAs(
           (PrivilegedExceptionAction<Boolean>)
               () -> {
-                request(position, into, offset, length, confirm, progress);
+                request(position, into, offset, length, vouch, progress);
                 return true;
               });
     } catch (InterruptedException e) {
@@ -83,7 +87,7 @@ final class StreamPool {
   }
 
   private void request(
-      long position, byte[] into, int offset, int length, boolean confirm, IntConsumer progress)
+      long position, byte[] into, int offset, int length, Vouch vouch, IntConsumer progress)
       throws IOException {
     Stream stream = borrow();
     boolean sound = false;
@@ -105,7 +109,8 @@ final class StreamPool {
       }
       // An idle stream must not keep a connection of the store's small pool.
       stream.in().unbuffer();
-      if (confirm && !stream.trusted() && !guard.storeEnforcesVersion()) {
+      boolean inDoubt = vouch == Vouch.ALL_SO_FAR || (vouch == Vouch.ITS_OWN && !stream.trusted());
+      if (inDoubt && !guard.storeEnforcesVersion()) {
         guard.confirm();
         stream = new Stream(stream.in(), guard.streamsKeepVersion());
       }

@@ -8,6 +8,7 @@ import io.pqstream.format.ByteRange;
 import io.pqstream.format.ByteSource;
 import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.Footer;
+import io.pqstream.io.StreamPool.Vouch;
 import io.pqstream.memory.MemoryBudget;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -244,6 +245,39 @@ class RemoteFileTest {
     try (FileSource source = open()) {
       assertThatThrownBy(() -> source.readFully(0, new byte[1000], 0, 1000))
           .isInstanceOf(FileChangedException.class);
+    }
+  }
+
+  @Test
+  void theFooterOfAFileWithSeveralSplitsIsOfTheListedVersion() throws IOException {
+    content = SampleFiles.noise(file, 5 << 20, 1);
+    try (FileSource source = open()) {
+      SampleFiles.noise(file, content.length, 2);
+      assertThatThrownBy(() -> source.readFully(content.length - 8, new byte[8], 0, 8))
+          .isInstanceOf(FileChangedException.class);
+    }
+  }
+
+  @Test
+  void aResumedRequestIsCheckedEvenOnAStreamThatKeepsItsVersion() throws IOException {
+    FileVersion listed = RemoteStore.list(file);
+    FileVersion onHdfs =
+        new FileVersion("hdfs:" + file, listed.length(), listed.modificationTime(), null);
+    FileSystem client =
+        new RemoteStore.Client() {
+          @Override
+          protected void checkPath(org.apache.hadoop.fs.Path anyScheme) {}
+        };
+    client.initialize(client.getUri(), configuration);
+    StreamPool streams = new StreamPool(client, onHdfs, sources.counters());
+    try {
+      streams.read(0, new byte[10], 0, 10, Vouch.ITS_OWN, count -> {});
+      SampleFiles.setTime(file, SampleFiles.LONG_AGO);
+      streams.read(0, new byte[10], 0, 10, Vouch.ITS_OWN, count -> {});
+      assertThatThrownBy(() -> streams.read(0, new byte[10], 0, 10, Vouch.ALL_SO_FAR, count -> {}))
+          .isInstanceOf(FileChangedException.class);
+    } finally {
+      streams.close();
     }
   }
 

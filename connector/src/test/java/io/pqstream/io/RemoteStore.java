@@ -79,7 +79,7 @@ public final class RemoteStore {
   }
 
   /** The file system that Hadoop makes. */
-  public static final class Client extends RawLocalFileSystem {
+  public static class Client extends RawLocalFileSystem {
     private final RawLocalFileSystem disk = new RawLocalFileSystem();
 
     @Override
