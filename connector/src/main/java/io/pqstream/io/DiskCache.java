@@ -74,7 +74,7 @@ public final class DiskCache {
 
   /** Returns a file's part of the cache, or null if it is to be read without one. */
   static @Nullable CachedRanges rangesOf(FileVersion version, FetchOptions options) {
-    if (options.cacheDir() == null || !version.isIdentifiable()) {
+    if (options.cacheDir() == null || !version.isCacheable()) {
       return null;
     }
     DiskCache cache = OPEN.computeIfAbsent(options.cacheDir(), DiskCache::new);

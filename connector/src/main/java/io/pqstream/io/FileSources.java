@@ -50,7 +50,7 @@ public final class FileSources {
    * @throws CorruptFileException naming the file
    */
   public Footer footer(FileSource source) throws IOException {
-    if (!(source instanceof ListedFile file) || !file.version().isIdentifiable()) {
+    if (!(source instanceof ListedFile file) || !file.version().isCacheable()) {
       return readFooter(source);
     }
     if (file instanceof LocalFile) {

@@ -34,6 +34,20 @@ public record FileVersion(String path, long length, long modificationTime, @Null
     return modificationTime > 0 || etag != null;
   }
 
+  /** Returns whether what is read of this version now holds for it for good. */
+  public boolean isCacheable() {
+    return etag != null || (modificationTime > 0 && millisUntilSettled() == 0);
+  }
+
+  /**
+   * Returns for how long another write could still get this modification time, on a store that
+   * keeps whole seconds. The store's clock may be up to a second ahead of ours.
+   */
+  public long millisUntilSettled() {
+    long left = modificationTime + 1000 - System.currentTimeMillis();
+    return modificationTime % 1000 == 0 && left > 0 && left <= 2000 ? left : 0;
+  }
+
   /** Returns whether {@code other} has the same length, and the same ETag or else the same time. */
   public boolean sameContentAs(FileVersion other) {
     if (length != other.length) {

@@ -6,6 +6,8 @@ import io.pqstream.io.FileSource;
 import io.pqstream.io.FileSources;
 import io.pqstream.io.FileVersion;
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +46,7 @@ public final class SidecarRefresh {
     if (listing.isEmpty()) {
       throw new IOException("There is no data file in " + folder + " for a sidecar to describe");
     }
+    awaitSettled(listing.values());
     FileVersion version = folder.findSidecar();
     OwnSidecar old = version == null ? null : readOld(version, listing);
     try (SidecarWriter writer = new SidecarWriter()) {
@@ -54,6 +57,16 @@ public final class SidecarRefresh {
       writer.requireOneSchema(folder.toString());
       folder.replaceSidecar(writer::writeTo);
       return new Outcome(listing.size(), writer.rowGroups(), footersRead);
+    }
+  }
+
+  /** A footer read any sooner could be replaced by one of a file with the same length and time. */
+  private void awaitSettled(Collection<FileVersion> files) throws InterruptedIOException {
+    try {
+      Thread.sleep(files.stream().mapToLong(FileVersion::millisUntilSettled).max().orElse(0));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Interrupted while writing the sidecar of " + folder);
     }
   }
 

@@ -339,6 +339,18 @@ class RemoteFileTest {
   }
 
   @Test
+  void aVersionThatAnotherWriteCouldShareIsNotCached() {
+    // It is asked between two looks at the clock, so a pause of the JVM cannot fail the test.
+    long nextSecond = System.currentTimeMillis() / 1000 * 1000 + 1000;
+    boolean cacheable = new FileVersion("f", 10, nextSecond, null).isCacheable();
+    assertThat(!cacheable || System.currentTimeMillis() >= nextSecond + 1000).isTrue();
+    assertThat(new FileVersion("f", 10, nextSecond, "tag").isCacheable()).isTrue();
+    assertThat(new FileVersion("f", 10, nextSecond - 2000, null).isCacheable()).isTrue();
+    assertThat(new FileVersion("f", 10, nextSecond + 60_000, null).isCacheable()).isTrue();
+    assertThat(new FileVersion("f", 10, 0, null).isCacheable()).isFalse();
+  }
+
+  @Test
   void anEtagOutranksTheTime() {
     FileVersion listed = new FileVersion("f", 10, 5_250, "abc");
     assertThat(listed.sameContentAs(new FileVersion("f", 10, 9_000, "\"abc\""))).isTrue();

@@ -192,6 +192,19 @@ class SidecarTest {
   }
 
   @Test
+  void oursReadsNoFooterWhileAnotherWriteCouldGetTheSameTime() throws IOException {
+    long thisSecond = System.currentTimeMillis() / 1000 * 1000;
+    setTime(root.resolve("a"), thisSecond);
+    store.interference =
+        read -> {
+          assertThat(System.currentTimeMillis()).isGreaterThanOrEqualTo(thisSecond + 1000);
+          return read.length();
+        };
+    write("own");
+    assertThat(kept(9)).isEmpty();
+  }
+
+  @Test
   void oursComparesEtagsWhereBothSidesHaveOne() {
     Manifest.Entry entry = new Manifest.Entry(new FileVersion("a", 10, 5000, "x"), 0, 0, 0, 0);
     assertThat(entry.describes(new FileVersion("a", 10, 5000, "y"))).isFalse();

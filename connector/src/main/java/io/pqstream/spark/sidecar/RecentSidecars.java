@@ -26,8 +26,11 @@ final class RecentSidecars {
 
   static Sidecar read(FileSources sources, FileVersion version, FetchOptions options)
       throws IOException {
+    if (!version.isCacheable()) {
+      return Sidecar.read(sources, version);
+    }
     Key key = new Key(version, options.cacheDir());
-    Sidecar sidecar = version.isIdentifiable() ? find(key) : null;
+    Sidecar sidecar = find(key);
     if (sidecar == null) {
       sidecar = Sidecar.read(sources, version);
       remember(key, sidecar);
