@@ -62,6 +62,11 @@ public final class DatasetFolder {
     return file.path().startsWith(prefix) ? file.path().substring(prefix.length()) : null;
   }
 
+  /** The reverse of {@link #nameOf}. */
+  public String pathOf(String name) {
+    return prefix + name;
+  }
+
   /** Lists the files that Spark would read, by their names below this folder. */
   SortedMap<String, FileVersion> dataFiles() throws IOException {
     if (!fileSystem.getFileStatus(root).isDirectory()) {
@@ -140,7 +145,7 @@ public final class DatasetFolder {
     try (FSDataOutputStream out = fileSystem.create(target, true)) {
       try {
         content.writeTo(out);
-      } catch (IOException | RuntimeException e) {
+      } catch (IOException | RuntimeException | Error e) {
         out.abort();
         throw e;
       }

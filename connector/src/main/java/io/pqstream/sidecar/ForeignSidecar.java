@@ -2,13 +2,18 @@ package io.pqstream.sidecar;
 
 import io.pqstream.format.ByteRange;
 import io.pqstream.format.Footer;
+import io.pqstream.format.SchemaNode;
 import io.pqstream.io.FileSource;
 import io.pqstream.io.FileVersion;
 import io.pqstream.prune.Predicate;
 import io.pqstream.prune.RowGroupPruner;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.RowGroup;
@@ -20,14 +25,31 @@ import org.jspecify.annotations.Nullable;
  * and as long as its row groups imply, and only through statistics that no writer gets wrong.
  */
 final class ForeignSidecar implements Sidecar {
+  /** Stands for the length of a file, which the sidecar does not give. */
+  private static final long LONGER_THAN_ANY_FILE = 1L << 46;
+
+  private record OlderFile(long sidecarTime, long shortest, long longest) implements Coverage {
+    @Override
+    public boolean describes(FileVersion listed) {
+      // A store that gives one of the times in whole seconds leaves the order within a second open.
+      long time = listed.modificationTime();
+      boolean older = time > 0 && (time % 1000 == 0 ? time + 999 : time) < sidecarTime;
+      return older && shortest <= listed.length() && listed.length() <= longest;
+    }
+  }
+
+  private record Findings(ImpliedLength length, List<Verdict.Group> groups) {}
+
   private final SidecarLayout layout;
   private final Profile profile;
+  private final List<List<String>> columns;
   private final long modificationTime;
   private final long headerBytes;
 
   ForeignSidecar(SidecarLayout layout, FileVersion version) {
     this.layout = layout;
     this.profile = Profile.of(layout.header());
+    this.columns = profile.footer().schema().leaves().stream().map(SchemaNode::path).toList();
     this.modificationTime = version.modificationTime();
     this.headerBytes = version.length() - allRowGroups().length();
   }
@@ -35,9 +57,6 @@ final class ForeignSidecar implements Sidecar {
   @Override
   public @Nullable Footer schemaOf(FileSource sidecar, String name, FileVersion listed)
       throws IOException {
-    if (!isOlder(listed)) {
-      return null;
-    }
     ImpliedLength length = new ImpliedLength();
     try (ForwardWindow window = new ForwardWindow(sidecar, allRowGroups())) {
       for (int i = 0; i < layout.rowGroupCount(); i++) {
@@ -50,39 +69,40 @@ final class ForeignSidecar implements Sidecar {
         }
       }
     }
-    return fits(length, listed) ? profile.footer() : null;
+    return !length.isEmpty() && coverage(length).describes(listed) ? profile.footer() : null;
   }
 
   @Override
-  public Map<FileVersion, Verdict> judge(
-      FileSource sidecar, Map<String, FileVersion> listing, Function<Footer, Predicate> filtersFor)
-      throws IOException {
+  public Map<String, Verdict> judge(
+      FileSource sidecar, Names wanted, Function<Footer, Predicate> filtersFor) throws IOException {
     Predicate predicate = profile.filters(filtersFor);
-    Map<FileVersion, Verdict> verdicts = new HashMap<>();
     if (predicate.equals(Predicate.ALWAYS)) {
-      return verdicts;
+      return Map.of();
     }
-    Map<FileVersion, ImpliedLength> lengths = new HashMap<>();
+    Map<String, Findings> files = new HashMap<>();
+    Set<String> misfits = new HashSet<>();
     try (ForwardWindow window = new ForwardWindow(sidecar, allRowGroups())) {
       for (int i = 0; i < layout.rowGroupCount(); i++) {
         byte[] bytes = SidecarLayout.read(window, layout.rowGroups(i, 1));
         RowGroup group = Thrift.decode(new RowGroup(), bytes);
-        FileVersion listed = listing.get(fileOf(group));
-        if (listed != null && isOlder(listed)) {
-          Footer footer = profile.with(group, listed.length());
-          verdicts
-              .computeIfAbsent(listed, file -> new Verdict())
-              .add(footer, RowGroupPruner.forAnyWriter(footer, predicate));
-          lengths.computeIfAbsent(listed, file -> new ImpliedLength()).add(group, bytes.length);
+        String name = fileOf(group);
+        if (!followsSchema(group)) {
+          misfits.add(name);
+        } else if (wanted.include(name)) {
+          Footer footer = profile.with(group, LONGER_THAN_ANY_FILE);
+          Findings file =
+              files.computeIfAbsent(
+                  name, first -> new Findings(new ImpliedLength(), new ArrayList<>()));
+          file.length().add(group, bytes.length);
+          file.groups()
+              .add(Verdict.Group.of(footer, RowGroupPruner.forAnyWriter(footer, predicate)));
         }
       }
     }
-    lengths.forEach(
-        (listed, length) -> {
-          if (!fits(length, listed)) {
-            verdicts.remove(listed);
-          }
-        });
+    files.keySet().removeAll(misfits);
+    Map<String, Verdict> verdicts = new HashMap<>();
+    files.forEach(
+        (name, file) -> verdicts.put(name, new Verdict(coverage(file.length()), file.groups())));
     return verdicts;
   }
 
@@ -90,14 +110,17 @@ final class ForeignSidecar implements Sidecar {
     return layout.rowGroups(0, layout.rowGroupCount());
   }
 
-  private boolean isOlder(FileVersion listed) {
-    // A store that gives one of the times in whole seconds leaves the order within a second open.
-    long time = listed.modificationTime();
-    return time > 0 && (time % 1000 == 0 ? time + 999 : time) < modificationTime;
+  private Coverage coverage(ImpliedLength length) {
+    return new OlderFile(
+        modificationTime, length.shortest(), length.longest(headerBytes, columns.size()));
   }
 
-  private boolean fits(ImpliedLength length, FileVersion listed) {
-    return length.admits(listed.length(), headerBytes, profile.footer().schema().leaves().size());
+  /** parquet-java merges the files' schemas, and leaves each row group with its own columns. */
+  private boolean followsSchema(RowGroup group) {
+    return group.getColumns().stream()
+        .map(chunk -> chunk.isSetMeta_data() ? chunk.getMeta_data().getPath_in_schema() : List.of())
+        .toList()
+        .equals(columns);
   }
 
   /** Returns the file that holds a row group, or an empty name unless all its chunks name one. */

@@ -44,16 +44,22 @@ final class ImpliedLength {
     return empty;
   }
 
-  /** Returns whether a file may have this length, given the rest of the sidecar's footer. */
-  boolean admits(long length, long headerBytes, int columns) {
-    long rest = length - knownBytes - Footer.MAGIC_BYTES - Footer.TRAILER_BYTES;
+  long shortest() {
+    return besidesFooter() + metadataBytes / 2;
+  }
+
+  /** Returns the greatest length, given the rest of the sidecar's footer. */
+  long longest(long headerBytes, int columns) {
     // Older Arrow writers repeat each chunk's metadata after its pages.
-    long most =
-        2 * metadataBytes
-            + headerBytes
-            + SLACK
-            + SLACK_PER_COLUMN * columns
-            + LONGEST_BLOOM_FILTER * unsizedBloomFilters;
-    return !empty && metadataBytes / 2 <= rest && rest <= most;
+    return besidesFooter()
+        + 2 * metadataBytes
+        + headerBytes
+        + SLACK
+        + SLACK_PER_COLUMN * columns
+        + LONGEST_BLOOM_FILTER * unsizedBloomFilters;
+  }
+
+  private long besidesFooter() {
+    return Footer.MAGIC_BYTES + knownBytes + Footer.TRAILER_BYTES;
   }
 }

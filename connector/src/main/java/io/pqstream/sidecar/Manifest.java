@@ -31,9 +31,10 @@ record Manifest(List<byte[]> profiles, List<Manifest.Entry> files) {
    * @param version with the path below the sidecar's folder
    * @param checksum the CRC-32C of the file's row groups as the sidecar encodes them
    */
-  record Entry(FileVersion version, int profile, int rowGroups, long rows, int checksum) {
+  record Entry(FileVersion version, int profile, int rowGroups, long rows, int checksum) implements Coverage {
     /** Both versions come from listings, so their times are equally precise and must be equal. */
-    boolean describes(FileVersion listed) {
+    @Override
+    public boolean describes(FileVersion listed) {
       boolean tagged = version.etag() != null && listed.etag() != null;
       return version.sameContentAs(listed)
           && (tagged || version.modificationTime() == listed.modificationTime());

@@ -10,6 +10,7 @@ import io.pqstream.prune.Predicate;
 import io.pqstream.prune.RowGroupPruner;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,8 +24,6 @@ import org.jspecify.annotations.Nullable;
 /** A sidecar with a {@link Manifest}: it speaks for exactly the versions that it recorded. */
 final class OwnSidecar implements Sidecar {
   private record Covered(Manifest.Entry entry, int firstRowGroup) {}
-
-  private record Match(Covered covered, FileVersion listed) {}
 
   private final SidecarLayout layout;
   private final List<byte[]> profiles;
@@ -58,41 +57,40 @@ final class OwnSidecar implements Sidecar {
   }
 
   @Override
-  public Map<FileVersion, Verdict> judge(
-      FileSource sidecar, Map<String, FileVersion> listing, Function<Footer, Predicate> filtersFor)
-      throws IOException {
+  public Map<String, Verdict> judge(
+      FileSource sidecar, Names wanted, Function<Footer, Predicate> filtersFor) throws IOException {
     Map<Integer, Profile> decoded = new HashMap<>();
     Map<Integer, Predicate> predicates = new HashMap<>();
-    Map<FileVersion, Verdict> verdicts = new HashMap<>();
-    List<Match> matches = matches(listing);
-    try (ForwardWindow window = window(sidecar, matches)) {
-      for (Match match : matches) {
-        int index = match.covered().entry().profile();
-        Profile profile = decoded.computeIfAbsent(index, i -> Profile.decode(profiles.get(i)));
-        Predicate predicate = predicates.computeIfAbsent(index, i -> profile.filters(filtersFor));
+    Map<String, Verdict> verdicts = new HashMap<>();
+    try (ForwardWindow window = window(sidecar, wanted)) {
+      for (Covered file : select(wanted)) {
+        Manifest.Entry entry = file.entry();
+        Profile profile =
+            decoded.computeIfAbsent(entry.profile(), i -> Profile.decode(profiles.get(i)));
+        Predicate predicate =
+            predicates.computeIfAbsent(entry.profile(), i -> profile.filters(filtersFor));
         if (!predicate.equals(Predicate.ALWAYS)) {
-          Verdict verdict = new Verdict();
+          List<Verdict.Group> groups = new ArrayList<>();
           readRowGroups(
               window,
-              match.covered(),
+              file,
               bytes -> {
                 Footer footer =
-                    profile.with(Thrift.decode(new RowGroup(), bytes), match.listed().length());
-                verdict.add(footer, new RowGroupPruner(footer, predicate));
+                    profile.with(Thrift.decode(new RowGroup(), bytes), entry.version().length());
+                groups.add(Verdict.Group.of(footer, new RowGroupPruner(footer, predicate)));
               });
-          verdicts.put(match.listed(), verdict);
+          verdicts.put(entry.version().path(), new Verdict(entry, groups));
         }
       }
     }
     return verdicts;
   }
 
-  /** Throws if what it says of the listed files is damaged. */
-  void verify(FileSource sidecar, Map<String, FileVersion> listing) throws IOException {
-    List<Match> matches = matches(listing);
-    try (ForwardWindow window = window(sidecar, matches)) {
-      for (Match match : matches) {
-        readRowGroups(window, match.covered(), bytes -> {});
+  /** Throws if what it says of the wanted files is damaged. */
+  void verify(FileSource sidecar, Names wanted) throws IOException {
+    try (ForwardWindow window = window(sidecar, wanted)) {
+      for (Covered file : select(wanted)) {
+        readRowGroups(window, file, bytes -> {});
       }
     }
   }
@@ -103,9 +101,14 @@ final class OwnSidecar implements Sidecar {
     return file != null && file.entry().describes(listed);
   }
 
-  /** Opens a window over the row groups of the listed files that it describes. */
-  ForwardWindow window(FileSource sidecar, Map<String, FileVersion> listing) {
-    return window(sidecar, matches(listing));
+  /** Opens a window over the row groups of the wanted files. */
+  ForwardWindow window(FileSource sidecar, Names wanted) {
+    List<Covered> chosen = select(wanted);
+    if (chosen.isEmpty()) {
+      return new ForwardWindow(sidecar, new ByteRange(0, 0));
+    }
+    long end = range(chosen.get(chosen.size() - 1)).end();
+    return new ForwardWindow(sidecar, new ByteRange(range(chosen.get(0)).start(), end));
   }
 
   /** Returns the summary of a file that it {@link #describes}, as it was when first written. */
@@ -127,25 +130,10 @@ final class OwnSidecar implements Sidecar {
         entry.rows());
   }
 
-  private List<Match> matches(Map<String, FileVersion> listing) {
+  private List<Covered> select(Names wanted) {
     return files.values().stream()
-        .<Match>mapMulti(
-            (file, matches) -> {
-              FileVersion listed = listing.get(file.entry().version().path());
-              if (listed != null && file.entry().describes(listed)) {
-                matches.accept(new Match(file, listed));
-              }
-            })
+        .filter(file -> wanted.include(file.entry().version().path()))
         .toList();
-  }
-
-  private ForwardWindow window(FileSource sidecar, List<Match> matches) {
-    if (matches.isEmpty()) {
-      return new ForwardWindow(sidecar, new ByteRange(0, 0));
-    }
-    long start = range(matches.get(0).covered()).start();
-    long end = range(matches.get(matches.size() - 1).covered()).end();
-    return new ForwardWindow(sidecar, new ByteRange(start, end));
   }
 
   private ByteRange range(Covered file) {

@@ -21,6 +21,12 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Sidecar permits OwnSidecar, ForeignSidecar {
   String FILE_NAME = "_metadata";
 
+  /** A choice of files. */
+  @FunctionalInterface
+  interface Names {
+    boolean include(String name);
+  }
+
   /** Reads everything but the row groups. */
   static Sidecar read(FileSources sources, FileVersion version) throws IOException {
     SidecarLayout layout;
@@ -44,11 +50,11 @@ public sealed interface Sidecar permits OwnSidecar, ForeignSidecar {
   @Nullable Footer schemaOf(FileSource sidecar, String name, FileVersion listed) throws IOException;
 
   /**
-   * Tests the row groups of the listed files that it speaks for.
+   * Tests the row groups of the wanted files that it knows, and returns the verdicts by name.
    *
    * @param filtersFor translates the scan's filters for files with the given schema and writer
    */
-  Map<FileVersion, Verdict> judge(
-      FileSource sidecar, Map<String, FileVersion> listing, Function<Footer, Predicate> filtersFor)
+  Map<String, Verdict> judge(
+      FileSource sidecar, Names wanted, Function<Footer, Predicate> filtersFor)
       throws IOException;
 }

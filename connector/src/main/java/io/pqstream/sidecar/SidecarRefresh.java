@@ -74,7 +74,7 @@ public final class SidecarRefresh {
   private @Nullable OwnSidecar readOld(FileVersion version, Map<String, FileVersion> listing) {
     try (FileSource source = sources.open(version)) {
       if (Sidecar.read(sources, version) instanceof OwnSidecar own) {
-        own.verify(source, listing);
+        own.verify(source, listing::containsKey);
         return own;
       }
     } catch (IOException | CorruptFileException | UnsupportedFileException e) {
@@ -107,7 +107,7 @@ public final class SidecarRefresh {
             .toList();
     Iterator<FileSummary> fresh = footers.read(changed);
     try (FileSource source = sources.open(version);
-        ForwardWindow window = old.window(source, listing)) {
+        ForwardWindow window = old.window(source, listing::containsKey)) {
       for (Map.Entry<String, FileVersion> file : listing.entrySet()) {
         boolean unchanged = old.describes(file.getKey(), file.getValue());
         writer.add(unchanged ? old.summary(window, file.getKey(), file.getValue()) : fresh.next());

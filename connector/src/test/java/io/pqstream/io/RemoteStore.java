@@ -37,6 +37,7 @@ public final class RemoteStore {
 
   public final List<Read> reads = new CopyOnWriteArrayList<>();
   public final AtomicInteger statusCalls = new AtomicInteger();
+  public final AtomicInteger listings = new AtomicInteger();
   public final AtomicInteger openStreams = new AtomicInteger();
   public final Set<String> threads = ConcurrentHashMap.newKeySet();
   public volatile Interference interference = Read::length;
@@ -104,6 +105,12 @@ public final class RemoteStore {
           1 << 25,
           local.getModificationTime(),
           local.getPath());
+    }
+
+    @Override
+    public FileStatus[] listStatus(Path path) throws IOException {
+      current.listings.incrementAndGet();
+      return super.listStatus(path);
     }
 
     @Override

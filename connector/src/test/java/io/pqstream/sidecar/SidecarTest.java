@@ -225,6 +225,29 @@ class SidecarTest {
   }
 
   @Test
+  void aMergedForeignOneDoesNotSpeakForFilesWithOtherColumns() throws IOException {
+    String more = "required int64 noise; optional int32 more;";
+    String swapped = "optional int32 more; required int64 noise; required int32 key;";
+    parquet(root.resolve("a"), "message m { required int32 key; " + more + " }", Map.of(), 1);
+    parquet(root.resolve("swapped"), "message m { " + swapped + " }", Map.of(), 9);
+    write("parquet-java");
+    assertThat(kept(9)).containsExactly("b", "c", "swapped");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"own", "parquet-java"})
+  void aPlanMadeBeforeTheListingSpeaksOnlyForUnchangedFiles(String writer) throws IOException {
+    write(writer);
+    SidecarPlanner.Plan plan = planner(SidecarMode.ANY).planUnlisted(keyIs(9));
+    assertThat(listing()).noneMatch(plan::mayMatch);
+    setTime(parquet(root.resolve("a"), 9), LONG_AGO + 9000);
+    parquet(root.resolve("b"), 9);
+    parquet(root.resolve("added"), 9);
+    assertThat(listing().stream().filter(plan::mayMatch).map(file -> file.hadoopPath().getName()))
+        .containsExactly("a", "added", "b");
+  }
+
+  @Test
   void theModeChoosesWhichAreTrusted() throws IOException {
     write("parquet-java");
     assertThat(kept(planner(SidecarMode.OWN), 1)).hasSize(3);

@@ -1,81 +1,78 @@
 package io.pqstream.spark.scan;
 
-import io.pqstream.io.FileVersion;
-import io.pqstream.sidecar.SidecarMode;
+import io.pqstream.spark.schema.JavaBytes;
 import io.pqstream.spark.sidecar.SidecarPlanner;
 import java.io.IOException;
 import java.io.Serializable;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
-import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.FileSystem;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.function.ObjLongConsumer;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * The files that a sidecar rules out of a V1 scan. There Spark plans the tasks itself and does not
- * show the format its listing, so a folder that has a sidecar is listed once more, and tasks pass
- * over the files that are still the versions which were ruled out.
+ * What a sidecar rules out of a V1 scan. There Spark plans the tasks itself and does not show the
+ * format its listing. So the driver judges every file that the sidecar knows, and each task checks
+ * the verdict on its file against the version that Spark listed.
  */
-public record PrunedFiles(@Nullable Broadcast<String[]> sortedKeys) implements Serializable {
-  private static final Logger LOG = LoggerFactory.getLogger(PrunedFiles.class);
+public record PrunedFiles(@Nullable Broadcast<byte[]> packedPlan) implements Serializable {
   private static final PrunedFiles NONE = new PrunedFiles(null);
 
-  /** Plans with the sidecar in the folder {@code path}, if that is one and has one. */
+  /** A JVM's tasks all get the same array from a broadcast, and unpack it once. */
+  private static final Map<byte[], SidecarPlanner.Plan> UNPACKED = new WeakHashMap<>();
+
+  /** Plans with the sidecars that may speak for {@code path}, a folder or a glob. */
   public static PrunedFiles under(SparkSession spark, @Nullable String path, ReadSpec spec) {
-    if (path == null || spec.filters().isEmpty() || spec.options().sidecar() == SidecarMode.NONE) {
+    if (path == null) {
       return NONE;
     }
+    SidecarPlanner.Plan plan = Sidecars.pruneUnlisted(spec, new Path(path));
     try {
-      FileSystem fileSystem = new Path(path).getFileSystem(spec.hadoop());
-      Path root = fileSystem.makeQualified(new Path(path));
-      if (!fileSystem.exists(new Path(root, Sidecars.NAME))) {
-        return NONE;
-      }
-      List<FileVersion> files = new ArrayList<>();
-      list(fileSystem, root, files);
-      SidecarPlanner.Plan plan = Sidecars.prune(spec, List.of(root), files);
-      String[] keys =
-          files.stream()
-              .filter(file -> !plan.mayMatch(file))
-              .map(PrunedFiles::key)
-              .sorted()
-              .toArray(String[]::new);
-      return new PrunedFiles(
-          JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(keys));
+      return plan.isEmpty()
+          ? NONE
+          : new PrunedFiles(
+              JavaSparkContext.fromSparkContext(spark.sparkContext())
+                  .broadcast(JavaBytes.pack(plan)));
     } catch (IOException e) {
-      LOG.warn("Reading {} without its sidecar: {}", path, e.toString());
-      return NONE;
+      throw new UncheckedIOException(e);
     }
   }
 
-  private static void list(FileSystem fileSystem, Path folder, List<FileVersion> files)
-      throws IOException {
-    for (FileStatus status : fileSystem.listStatus(folder)) {
-      String name = status.getPath().getName();
-      if (name.startsWith(".") || (name.startsWith("_") && !name.contains("="))) {
-        continue;
-      }
-      if (status.isDirectory()) {
-        list(fileSystem, status.getPath(), files);
-      } else {
-        files.add(FileVersion.of(status));
-      }
+  /** Tells whether a split need not be opened, and if so adds what that saves to the metrics. */
+  public boolean skips(FileSplit split, ObjLongConsumer<ScanMetric> metrics) {
+    if (packedPlan == null) {
+      return false;
     }
+    SidecarPlanner.Plan plan = unpack(packedPlan.value());
+    if (plan.mayMatch(split.version(), split.range())) {
+      return false;
+    }
+    boolean countsFile = split.start() == 0 && !plan.mayMatch(split.version());
+    metrics.accept(ScanMetric.FILES_PRUNED, countsFile ? 1 : 0);
+    metrics.accept(
+        ScanMetric.ROW_GROUPS_PRUNED, plan.rowGroupsPruned(split.version(), split.range()));
+    return true;
   }
 
   /** Tells whether this very version of the file is ruled out. */
-  public boolean contains(FileVersion file) {
-    return sortedKeys != null && Arrays.binarySearch(sortedKeys.value(), key(file)) >= 0;
+  public boolean contains(io.pqstream.io.FileVersion file) {
+    return packedPlan != null && !unpack(packedPlan.value()).mayMatch(file);
   }
 
-  private static String key(FileVersion file) {
-    return file.length() + " " + file.modificationTime() + " " + file.path();
+  private static synchronized SidecarPlanner.Plan unpack(byte[] packed) {
+    try {
+      SidecarPlanner.Plan plan = UNPACKED.get(packed);
+      if (plan == null) {
+        plan = JavaBytes.unpack(packed, SidecarPlanner.Plan.class);
+        UNPACKED.put(packed, plan);
+      }
+      return plan;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

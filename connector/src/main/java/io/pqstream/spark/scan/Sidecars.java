@@ -4,12 +4,14 @@ import io.pqstream.format.Footer;
 import io.pqstream.io.FileVersion;
 import io.pqstream.prune.Predicate;
 import io.pqstream.read.filter.FilterTranslation;
+import io.pqstream.sidecar.Sidecar;
 import io.pqstream.sidecar.SidecarMode;
 import io.pqstream.spark.PqStreamOptions;
 import io.pqstream.spark.schema.FileSemantics;
 import io.pqstream.spark.sidecar.SidecarPlanner;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -18,10 +20,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides where to look for sidecars, and puts a scan's questions to them. */
 final class Sidecars {
-  static final String NAME = "_metadata";
-
   /** Each look costs a request. Past this many folders, only the one above them all is tried. */
   private static final int MOST_FOLDERS = 32;
+
+  private static final Pattern GLOB = Pattern.compile("[*?\\[{]");
 
   private Sidecars() {}
 
@@ -34,7 +36,7 @@ final class Sidecars {
     // Spark tells a format the files but not their roots. A glob or a filter hides the sidecar.
     List<Path> folders =
         files.stream()
-            .filter(file -> file.path().endsWith("/" + NAME))
+            .filter(file -> file.path().endsWith("/" + Sidecar.FILE_NAME))
             .map(file -> file.hadoopPath().getParent())
             .toList();
     if (folders.isEmpty()) {
@@ -48,12 +50,24 @@ final class Sidecars {
   static SidecarPlanner.Plan prune(ReadSpec spec, List<Path> roots, List<FileVersion> files) {
     PqStreamOptions options = spec.options();
     boolean useful = !spec.filters().isEmpty() && !files.isEmpty();
-    return SidecarPlanner.open(
-            spec.hadoop(),
-            useful ? folders(roots, files) : List.of(),
-            useful ? options.sidecar() : SidecarMode.NONE,
-            options.fetch())
+    List<Path> folders = useful ? folders(roots, files) : List.of();
+    return SidecarPlanner.open(spec.hadoop(), folders, options.sidecar(), options.fetch())
         .plan(files, footer -> predicate(spec, footer));
+  }
+
+  /** Returns what the sidecars at and above {@code path} rule out, of files that are not listed. */
+  static SidecarPlanner.Plan pruneUnlisted(ReadSpec spec, Path path) {
+    Path aboveGlobs = path;
+    while (GLOB.matcher(aboveGlobs.toUri().getPath()).find()) {
+      aboveGlobs = aboveGlobs.getParent();
+    }
+    List<Path> folders =
+        spec.filters().isEmpty()
+            ? List.of()
+            : Stream.of(path, aboveGlobs, abovePartitions(aboveGlobs)).distinct().toList();
+    PqStreamOptions options = spec.options();
+    return SidecarPlanner.open(spec.hadoop(), folders, options.sidecar(), options.fetch())
+        .planUnlisted(footer -> predicate(spec, footer));
   }
 
   private static Predicate predicate(ReadSpec spec, Footer footer) {

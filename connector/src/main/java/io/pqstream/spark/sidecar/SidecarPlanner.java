@@ -1,5 +1,7 @@
 package io.pqstream.spark.sidecar;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pqstream.format.ByteRange;
 import io.pqstream.format.Footer;
 import io.pqstream.io.FetchOptions;
@@ -12,6 +14,8 @@ import io.pqstream.sidecar.Sidecar;
 import io.pqstream.sidecar.SidecarMode;
 import io.pqstream.sidecar.Verdict;
 import java.io.IOException;
+import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -30,10 +34,10 @@ import org.slf4j.LoggerFactory;
 public final class SidecarPlanner {
   private static final Logger LOG = LoggerFactory.getLogger(SidecarPlanner.class);
 
-  /** A question to one sidecar, about the listed files in its folder. */
+  /** A question to the sidecar of one folder. */
   @FunctionalInterface
   private interface Question {
-    void ask(Sidecar sidecar, FileSource source, Map<String, FileVersion> files) throws IOException;
+    void ask(DatasetFolder folder, Sidecar sidecar, FileSource source) throws IOException;
   }
 
   private final Configuration configuration;
@@ -60,24 +64,24 @@ public final class SidecarPlanner {
    * path, if a sidecar speaks for that very file. So a stale sidecar cannot change the schema.
    */
   public @Nullable Footer schemaFooter(List<FileVersion> listing) {
-    Map<FileVersion, Footer> found = new HashMap<>();
-    List<FileVersion> first =
+    FileVersion first =
         listing.stream()
             .filter(SidecarPlanner::isData)
             .min(Comparator.comparing(FileVersion::path))
-            .stream()
-            .toList();
+            .orElse(null);
+    if (first == null) {
+      return null;
+    }
+    List<Footer> found = new ArrayList<>();
     consult(
-        first,
-        (sidecar, source, files) -> {
-          for (Map.Entry<String, FileVersion> file : files.entrySet()) {
-            Footer footer = sidecar.schemaOf(source, file.getKey(), file.getValue());
-            if (footer != null) {
-              found.put(file.getValue(), footer);
-            }
+        List.of(first),
+        (folder, sidecar, source) -> {
+          Footer footer = sidecar.schemaOf(source, requireNonNull(folder.nameOf(first)), first);
+          if (footer != null) {
+            found.add(footer);
           }
         });
-    return found.values().stream().findAny().orElse(null);
+    return found.isEmpty() ? null : found.get(0);
   }
 
   /**
@@ -87,11 +91,34 @@ public final class SidecarPlanner {
    *     throws, those files are kept
    */
   public Plan plan(List<FileVersion> listing, Function<Footer, Predicate> filtersFor) {
-    Map<FileVersion, Verdict> verdicts = new HashMap<>();
+    Map<String, FileVersion> listed = new HashMap<>();
+    listing.forEach(file -> listed.put(file.path(), file));
+    Plan plan = new Plan();
     consult(
         listing,
-        (sidecar, source, files) -> verdicts.putAll(sidecar.judge(source, files, filtersFor)));
-    return new Plan(verdicts);
+        (folder, sidecar, source) ->
+            sidecar
+                .judge(source, name -> listed.containsKey(folder.pathOf(name)), filtersFor)
+                .forEach(
+                    (name, verdict) -> {
+                      FileVersion file = requireNonNull(listed.get(folder.pathOf(name)));
+                      if (verdict.speaksFor(file)) {
+                        plan.add(file.path(), verdict);
+                      }
+                    }));
+    return plan;
+  }
+
+  /** Like {@link #plan}, for every file that the sidecars know. The listing may come later. */
+  public Plan planUnlisted(Function<Footer, Predicate> filtersFor) {
+    Plan plan = new Plan();
+    consult(
+        null,
+        (folder, sidecar, source) ->
+            sidecar
+                .judge(source, name -> true, filtersFor)
+                .forEach((name, verdict) -> plan.add(folder.pathOf(name), verdict)));
+    return plan;
   }
 
   private static boolean isData(FileVersion file) {
@@ -100,10 +127,14 @@ public final class SidecarPlanner {
         && !file.path().endsWith("/_common_metadata");
   }
 
-  private void consult(List<FileVersion> listing, Question question) {
+  /** Asks the sidecars of the folders that hold any of {@code files}, or of all if that is null. */
+  private void consult(@Nullable List<FileVersion> files, Question question) {
     for (Path folder : folders) {
       try {
-        consult(new DatasetFolder(folder, configuration), listing, question);
+        DatasetFolder dataset = new DatasetFolder(folder, configuration);
+        if (files == null || files.stream().anyMatch(file -> dataset.nameOf(file) != null)) {
+          ask(dataset, question);
+        }
       } catch (RuntimeException e) {
         LOG.warn("Ignoring the damaged sidecar {}/{}: {}", folder, Sidecar.FILE_NAME, e.toString());
       } catch (IOException e) {
@@ -116,16 +147,8 @@ public final class SidecarPlanner {
     }
   }
 
-  private void consult(DatasetFolder folder, List<FileVersion> listing, Question question)
-      throws IOException {
-    Map<String, FileVersion> files = new HashMap<>();
-    for (FileVersion file : listing) {
-      String name = folder.nameOf(file);
-      if (name != null) {
-        files.put(name, file);
-      }
-    }
-    FileVersion version = files.isEmpty() ? null : folder.findSidecar();
+  private void ask(DatasetFolder folder, Question question) throws IOException {
+    FileVersion version = folder.findSidecar();
     if (version == null) {
       return;
     }
@@ -133,26 +156,43 @@ public final class SidecarPlanner {
     Sidecar sidecar = RecentSidecars.read(sources, version, options);
     if (mode == SidecarMode.ANY || sidecar.isOwn()) {
       try (FileSource source = sources.open(version)) {
-        question.ask(sidecar, source, files);
+        question.ask(folder, sidecar, source);
       }
     }
   }
 
   /** What the sidecars rule out. A file that none speaks for may match. */
-  public static final class Plan {
-    private final Map<FileVersion, Verdict> verdicts;
+  public static final class Plan implements Serializable {
+    private static final long serialVersionUID = 1L;
 
-    private Plan(Map<FileVersion, Verdict> verdicts) {
-      this.verdicts = verdicts;
+    @SuppressWarnings("serial") // It is a HashMap.
+    private final Map<String, Verdict> verdicts = new HashMap<>();
+
+    private Plan() {}
+
+    private void add(String path, Verdict verdict) {
+      if (verdict.rowGroupsPruned() > 0 || !verdict.mayMatch()) {
+        verdicts.putIfAbsent(path, verdict);
+      }
+    }
+
+    private @Nullable Verdict verdictOn(FileVersion file) {
+      Verdict verdict = verdicts.get(file.path());
+      return verdict != null && verdict.speaksFor(file) ? verdict : null;
+    }
+
+    /** Returns whether it rules out nothing. */
+    public boolean isEmpty() {
+      return verdicts.isEmpty();
     }
 
     public boolean mayMatch(FileVersion file) {
-      Verdict verdict = verdicts.get(file);
+      Verdict verdict = verdictOn(file);
       return verdict == null || verdict.mayMatch();
     }
 
     public boolean mayMatch(FileVersion file, ByteRange split) {
-      Verdict verdict = verdicts.get(file);
+      Verdict verdict = verdictOn(file);
       return verdict == null || verdict.mayMatch(split);
     }
 
@@ -170,7 +210,7 @@ public final class SidecarPlanner {
 
     /** Counts the row groups in a split that is dropped from a file that is not. */
     public long rowGroupsPruned(FileVersion file, ByteRange split) {
-      Verdict verdict = verdicts.get(file);
+      Verdict verdict = verdictOn(file);
       return verdict == null ? 0 : verdict.rowGroupsPruned(split);
     }
   }

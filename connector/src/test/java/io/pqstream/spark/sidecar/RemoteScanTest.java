@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
@@ -19,6 +20,8 @@ import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Queries over a remote folder, from the sidecar's job to the scan. */
 class RemoteScanTest {
@@ -53,13 +56,23 @@ class RemoteScanTest {
     assertThat(store.takeDataFiles()).containsExactly("f2");
     assertThat(load(cached).where("key = 12").collectAsList()).hasSize(SampleFiles.GROUP_ROWS);
     assertThat(store.reads).isEmpty();
-    assertThat(
-            spark
-                .sql("select * from pqstream.`" + RemoteStore.uri(root) + "` where key = 3")
-                .collectAsList())
-        .hasSize(SampleFiles.GROUP_ROWS);
-    assertThat(store.takeDataFiles()).containsExactly("f3");
     assertThat(store.openStreams).hasValue(0);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "/half=1", "/half=*/f[23]"})
+  void aSqlPathIsPrunedByTheListingThatSparkMade(String below) throws IOException {
+    SidecarJob.write(spark, RemoteStore.uri(root));
+    SampleFiles.parquet(root.resolve("half=1/f9"), 3);
+    SampleFiles.setTime(SampleFiles.parquet(root.resolve("half=1/f3"), 3, 3), 1001);
+    Dataset<Row> table = spark.sql("select * from pqstream.`" + RemoteStore.uri(root) + below + "`");
+    store.reads.clear();
+    store.listings.set(0);
+    boolean added = !below.contains("*");
+    assertThat(table.where("key = 3").collectAsList())
+        .hasSize((added ? 3 : 2) * SampleFiles.GROUP_ROWS);
+    assertThat(store.takeDataFiles()).isEqualTo(added ? Set.of("f3", "f9") : Set.of("f3"));
+    assertThat(store.listings).hasValue(0);
   }
 
   @Test
