@@ -11,6 +11,7 @@ final class IoThreads {
   /** A task keeps about a dozen requests in flight, and their threads mostly wait. */
   private static final int THREADS =
       Math.min(64, Math.max(32, 8 * Runtime.getRuntime().availableProcessors()));
+
   private static final int MOST_REPLACEMENTS = 256;
   private static final AtomicInteger NUMBER = new AtomicInteger();
   private static final ThreadPoolExecutor POOL = newPool();

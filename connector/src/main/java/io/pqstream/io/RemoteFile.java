@@ -99,8 +99,9 @@ final class RemoteFile extends ListedFile {
 
   /**
    * Fetches enough to hold a usual footer. Its version needs no check of its own if no other bytes
-   * are fetched, or their check covers it. That fails where the disk cache may hold older bytes, and
-   * where one split may be counted or pruned by this footer after another has read the old file.
+   * are fetched, or their check covers it. That fails where the disk cache may hold older bytes,
+   * and where one split may be counted or pruned by this footer after another has read the old
+   * file.
    */
   private void fetchTail() throws IOException {
     long guess = Math.max(SHORTEST_TAIL, Math.min(LONGEST_TAIL, length() / 1024));
@@ -113,7 +114,12 @@ final class RemoteFile extends ListedFile {
             size,
             (bytes, from, progress) ->
                 streams.read(
-                    start + from, bytes, from, size - from, from > 0 ? Vouch.ALL_SO_FAR : vouch, progress));
+                    start + from,
+                    bytes,
+                    from,
+                    size - from,
+                    from > 0 ? Vouch.ALL_SO_FAR : vouch,
+                    progress));
     fetch.start();
     tail = await(fetch);
   }

@@ -15,9 +15,10 @@ import org.jspecify.annotations.Nullable;
  * Keeps a window of each lane's next bytes on their way, in few requests.
  *
  * <p>Lanes advance through the rows together, so each gets a share of the window in proportion to
- * its bytes. Whenever a quarter of the window is free, or a piece that is worth a request of its own,
- * one round plans the next pieces of all lanes and merges those that lie near each other. A merged request is cut back into its pieces
- * when the first is needed, so a lane that lags pins only its own bytes.
+ * its bytes. Whenever a quarter of the window is free, or a piece that is worth a request of its
+ * own, one round plans the next pieces of all lanes and merges those that lie near each other. A
+ * merged request is cut back into its pieces when the first is needed, so a lane that lags pins
+ * only its own bytes.
  *
  * <p>Of the bytes allowed, pieces take six eighths, the gaps between merged pieces one, and the
  * copy of a request being cut one. All planning and charging happens on the task's thread.

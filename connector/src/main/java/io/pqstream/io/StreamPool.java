@@ -63,8 +63,7 @@ final class StreamPool {
   }
 
   /** Makes one request, and tells {@code progress} of each run of bytes as it arrives. */
-  void read(
-      long position, byte[] into, int offset, int length, Vouch vouch, IntConsumer progress)
+  void read(long position, byte[] into, int offset, int length, Vouch vouch, IntConsumer progress)
       throws IOException {
     try {
       user.doAs(

@@ -5,7 +5,7 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
@@ -68,11 +68,11 @@ public final class DatasetFolder {
   }
 
   /** Lists the files that Spark would read, by their names below this folder. */
-  SortedMap<String, FileVersion> dataFiles() throws IOException {
+  NavigableMap<String, FileVersion> dataFiles() throws IOException {
     if (!fileSystem.getFileStatus(root).isDirectory()) {
       throw new IOException(root + " is a file; a sidecar describes a folder");
     }
-    SortedMap<String, FileVersion> files = new TreeMap<>();
+    NavigableMap<String, FileVersion> files = new TreeMap<>();
     if ("s3a".equals(root.toUri().getScheme())) {
       // S3 lists a whole tree in one sweep. Elsewhere this call also looks up blocks and owners.
       for (RemoteIterator<LocatedFileStatus> all = fileSystem.listFiles(root, true);
@@ -85,7 +85,7 @@ public final class DatasetFolder {
     return files;
   }
 
-  private void walk(Path folder, SortedMap<String, FileVersion> files) throws IOException {
+  private void walk(Path folder, NavigableMap<String, FileVersion> files) throws IOException {
     for (FileStatus child : fileSystem.listStatus(folder)) {
       if (!child.isDirectory()) {
         addIfData(child, files);
@@ -95,7 +95,7 @@ public final class DatasetFolder {
     }
   }
 
-  private void addIfData(FileStatus status, SortedMap<String, FileVersion> files) {
+  private void addIfData(FileStatus status, NavigableMap<String, FileVersion> files) {
     FileVersion file = FileVersion.of(status);
     String name = nameOf(file);
     if (name != null

@@ -31,7 +31,8 @@ record Manifest(List<byte[]> profiles, List<Manifest.Entry> files) {
    * @param version with the path below the sidecar's folder
    * @param checksum the CRC-32C of the file's row groups as the sidecar encodes them
    */
-  record Entry(FileVersion version, int profile, int rowGroups, long rows, int checksum) implements Coverage {
+  record Entry(FileVersion version, int profile, int rowGroups, long rows, int checksum)
+      implements Coverage {
     /** Both versions come from listings, so their times are equally precise and must be equal. */
     @Override
     public boolean describes(FileVersion listed) {

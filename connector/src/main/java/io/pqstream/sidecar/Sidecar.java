@@ -55,6 +55,5 @@ public sealed interface Sidecar permits OwnSidecar, ForeignSidecar {
    * @param filtersFor translates the scan's filters for files with the given schema and writer
    */
   Map<String, Verdict> judge(
-      FileSource sidecar, Names wanted, Function<Footer, Predicate> filtersFor)
-      throws IOException;
+      FileSource sidecar, Names wanted, Function<Footer, Predicate> filtersFor) throws IOException;
 }

@@ -11,7 +11,7 @@ import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,7 +42,7 @@ public final class SidecarRefresh {
 
   /** Writes the sidecar. After a failure the old one is as it was. */
   public Outcome run() throws IOException {
-    SortedMap<String, FileVersion> listing = folder.dataFiles();
+    NavigableMap<String, FileVersion> listing = folder.dataFiles();
     if (listing.isEmpty()) {
       throw new IOException("There is no data file in " + folder + " for a sidecar to describe");
     }
@@ -86,7 +86,7 @@ public final class SidecarRefresh {
     return null;
   }
 
-  private int addAll(SortedMap<String, FileVersion> listing, SidecarWriter writer)
+  private int addAll(NavigableMap<String, FileVersion> listing, SidecarWriter writer)
       throws IOException {
     for (Iterator<FileSummary> all = footers.read(List.copyOf(listing.entrySet()));
         all.hasNext(); ) {
@@ -96,7 +96,7 @@ public final class SidecarRefresh {
   }
 
   private int addChanged(
-      SortedMap<String, FileVersion> listing,
+      NavigableMap<String, FileVersion> listing,
       FileVersion version,
       OwnSidecar old,
       SidecarWriter writer)

@@ -65,7 +65,8 @@ class RemoteScanTest {
     SidecarJob.write(spark, RemoteStore.uri(root));
     SampleFiles.parquet(root.resolve("half=1/f9"), 3);
     SampleFiles.setTime(SampleFiles.parquet(root.resolve("half=1/f3"), 3, 3), 1001);
-    Dataset<Row> table = spark.sql("select * from pqstream.`" + RemoteStore.uri(root) + below + "`");
+    Dataset<Row> table =
+        spark.sql("select * from pqstream.`" + RemoteStore.uri(root) + below + "`");
     store.reads.clear();
     store.listings.set(0);
     boolean added = !below.contains("*");
