@@ -1,14 +1,21 @@
 package io.pqstream.spark.write;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.pqstream.spark.PqStreamOptions;
 import io.pqstream.write.Field;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.StructType;
@@ -25,14 +32,20 @@ final class ColumnCompression {
   private static final String LEVEL_OPTION = "compressionLevel.";
   private static final int MOST_COLUMNS_LISTED = 20;
 
+  /** One name of a dotted path, in backticks. A backtick inside it is doubled. */
+  private static final Pattern QUOTED_NAME =
+      Pattern.compile("(?<=^|\\.)`((?:[^`]|``)++)`(?=\\.|$)");
+
+  private static final JsonMapper JSON = new JsonMapper();
+
   private final Map<String, String> codecs;
   private final Map<String, Integer> levels;
   private final Set<String> known = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private final List<Compression> leaves = new ArrayList<>();
 
   private ColumnCompression(PqStreamOptions options) {
-    codecs = options.columnCompression();
-    levels = options.columnCompressionLevels();
+    codecs = bySpelling(options.columnCompression());
+    levels = bySpelling(options.columnCompressionLevels());
   }
 
   /**
@@ -71,7 +84,8 @@ final class ColumnCompression {
 
   private Compression apply(Field field, List<String> path, Compression inherited) {
     String name = String.join(".", path);
-    List<String> spellings = List.of(quoted(path), name, field.node().toString());
+    List<String> spellings =
+        List.of(quoted(path), name, quoted(field.node().path()), field.node().toString());
     known.addAll(spellings);
     String codecTag = metadata(field, CODEC_METADATA);
     Compression tagged =
@@ -96,7 +110,7 @@ final class ColumnCompression {
 
   private void requireKnownColumn(String key, String prefix, Field root) {
     if (key.toLowerCase(Locale.ROOT).startsWith(prefix.toLowerCase(Locale.ROOT))
-        && !known.contains(key.substring(prefix.length()))) {
+        && !known.contains(spelling(key.substring(prefix.length())))) {
       List<String> names = root.children().stream().map(Field::name).toList();
       throw new IllegalArgumentException(
           "The option "
@@ -106,6 +120,20 @@ final class ColumnCompression {
               + (names.size() > MOST_COLUMNS_LISTED ? " and more" : "")
               + ". Partition columns are not stored in them.");
     }
+  }
+
+  private static <T> Map<String, T> bySpelling(Map<String, T> byColumn) {
+    Map<String, T> respelled = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    byColumn.forEach((column, value) -> respelled.put(spelling(column), value));
+    return respelled;
+  }
+
+  /** Returns a path as {@link #quoted} spells it: in SQL, users may quote any name. */
+  private static String spelling(String typed) {
+    return QUOTED_NAME
+        .matcher(typed.strip())
+        .replaceAll(
+            name -> Matcher.quoteReplacement(quoted(List.of(name.group(1).replace("``", "`")))));
   }
 
   private static String quoted(List<String> path) {
@@ -122,15 +150,16 @@ final class ColumnCompression {
         .orElse(null);
   }
 
-  /** Returns a value as text. Metadata can be read only by type, and a level may have two. */
+  /** Returns a value of any type as text. Metadata itself gives it only to who knows the type. */
   private static @Nullable String metadata(Field field, String key) {
     if (!field.metadata().contains(key)) {
       return null;
     }
     try {
-      return field.metadata().getString(key);
-    } catch (ClassCastException notText) {
-      return Long.toString(field.metadata().getLong(key));
+      JsonNode value = JSON.readTree(field.metadata().json()).get(key);
+      return value.isNull() ? null : value.isTextual() ? value.textValue() : value.toString();
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

@@ -89,6 +89,29 @@ class WriteOptionsTest extends WriteTestBase {
   }
 
   @Test
+  void anyNameOfAColumnMayBeQuotedAsInSql() throws IOException {
+    Dataset<Row> rows =
+        rows(1, "id `my col`", "struct(id x, id `y.z`) s", "id `a``b`", "id `größe`");
+    Map<String, String> options =
+        Map.of(
+            "compression.`My Col`", " Snappy ",
+            "compression.`s`.`y.z`", "gzip",
+            "compression.`a``b`", "none",
+            "compression.GRÖßE ", "LZ4");
+
+    assertThat(codecs(write(rows, options)))
+        .containsExactly(SNAPPY, ZSTD, GZIP, UNCOMPRESSED, LZ4_RAW);
+  }
+
+  @Test
+  void metadataOfTheWrongTypeIsRefusedByName() {
+    Metadata level = Metadata.fromJson("{\"pqstream.compressionLevel\": 2.5}");
+
+    assertThatThrownBy(() -> write(rows(1, "id").withMetadata("id", level), Map.of()))
+        .hasMessageContaining("'2.5' for pqstream.compressionLevel of id");
+  }
+
+  @Test
   void levelsApplyByColumnAndDoNotPassToAnotherCodec() throws IOException {
     String text = "concat('some words ', id)";
     Dataset<Row> rows =
