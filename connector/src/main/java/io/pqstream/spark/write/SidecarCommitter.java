@@ -78,11 +78,14 @@ public final class SidecarCommitter extends FileOutputCommitter {
     } catch (Exception e) {
       // Spark's own exceptions are checked, though nothing declares them. Failing here would keep
       // Spark from updating the catalog, and invite a retry that appends the rows again.
-      LOG.error(
-          "The data in {} is committed, but its _metadata could not be refreshed, and any that is"
-              + " there lacks the new files. Mend the cause and call PqStream.writeSidecar.",
-          output,
-          e);
+      String message =
+          "The data in "
+              + output
+              + " is committed, but its _metadata could not be refreshed, and any that is there"
+              + " lacks the new files. Mend the cause and call PqStream.writeSidecar.";
+      LOG.error(message, e);
+      // Shells and notebooks show this stream even where the log is off, or goes to a file.
+      scala.Console.err().println("pqstream: " + message + " The cause: " + e.getMessage());
     }
   }
 

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pqstream.testing.SharedSpark;
 import io.pqstream.write.WrittenFile;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -113,10 +115,18 @@ class WriteJobsTest extends WriteTestBase {
   }
 
   @Test
-  void aSidecarThatCannotBeMadeLeavesTheDataCommitted() throws IOException {
+  void aSidecarThatCannotBeMadeLeavesTheDataCommittedAndSaysSo() throws IOException {
     writer(rows(1, "string(id) id")).save(path());
-    writer(rows(1, "id")).mode("append").option("writeSidecar", "true").save(path());
+    ByteArrayOutputStream console = new ByteArrayOutputStream();
+    scala.Console.withErr(
+        console,
+        () -> {
+          writer(rows(1, "id")).mode("append").option("writeSidecar", "true").save(path());
+          return null;
+        });
 
+    assertThat(console.toString(StandardCharsets.UTF_8))
+        .contains("is committed", "PqStream.writeSidecar", "part-");
     assertThat(WrittenFile.listIn(folder())).hasSize(2);
     assertThat(folder().resolve("_metadata")).doesNotExist();
   }
