@@ -66,6 +66,8 @@ public final class Main {
             .setSubcommandsCaseInsensitive(true)
             .setParameterExceptionHandler((mistake, all) -> refuse(mistake))
             .setExecutionExceptionHandler(Main::fail);
+    // A statement may start with a comment, which looks like an option.
+    commands.getSubcommands().get("sql").setUnmatchedOptionsArePositionalParams(true);
     try {
       if (arguments.length == 0) {
         commands.usage(err);

@@ -51,9 +51,11 @@ final class SqlCommand extends Subcommand {
     require(mostRows > 0 && mostRows <= MOST, "--rows takes 1 to " + MOST);
     require(width > 0 && width <= MOST, "--width takes 1 to " + MOST);
     for (String statement : statements) {
+      require(!statement.matches("-\\S+"), "Unknown option: '" + statement + "'");
       require(
-          !statement.matches("(?is).*\\bfrom\\s+pqstream\\.(\\s+[^`\\s].*|\\s*)"),
-          "No path follows 'pqstream.'. Use single quotes, or the shell runs what is in backticks");
+          !statement.matches("(?is).*\\bfrom\\s+pqstream\\.(\\s+[^`\\s].*|\\s*|[/'\"].*)"),
+          "No path in backticks follows 'pqstream.'. Put the statement in single quotes, or the"
+              + " shell runs what is in backticks");
     }
     try (CommandSpark spark = settings.start(this)) {
       for (String statement : statements) {

@@ -34,7 +34,8 @@ public record DataFiles(Path base, List<FileVersion> files) {
     } else {
       FileStatus[] matches = fileSystem.globStatus(named);
       if (matches == null || matches.length == 0) {
-        throw new FileNotFoundException("There is no file or folder at " + named);
+        throw new FileNotFoundException(
+            "There is no file or folder at '" + Text.printable(named.toString()) + "'");
       }
       addVisible(fileSystem, matches, files);
       while (!base.isRoot() && !fileSystem.exists(base)) {

@@ -13,9 +13,13 @@ import io.pqstream.io.FileSource;
 import io.pqstream.io.FileSources;
 import io.pqstream.io.FileVersion;
 import io.pqstream.read.FileScan;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.security.AccessControlException;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.RowGroup;
 
@@ -31,7 +35,7 @@ public final class Inspector {
     this.sources = new FileSources(hadoop, FetchOptions.DEFAULT);
   }
 
-  /** Reports on a file, damaged or not. Only a failure of its storage is thrown. */
+  /** Reports on a file, even a damaged, forbidden or deleted one. A storage fault is thrown. */
   public FileReport inspect(FileVersion file) throws IOException {
     try (FileSource source = sources.open(file)) {
       Footer footer = sources.footer(source);
@@ -42,6 +46,12 @@ public final class Inspector {
       return new FileReport(file, Verdict.FALLS_BACK, e.getMessage(), null);
     } catch (CorruptFileException e) {
       return new FileReport(file, Verdict.UNREADABLE, e.getMessage(), null);
+    } catch (FileNotFoundException
+        | NoSuchFileException
+        | AccessDeniedException
+        | AccessControlException e) {
+      String reason = "Cannot read " + file.path() + ": " + Failures.oneLine(e);
+      return new FileReport(file, Verdict.UNREADABLE, reason, null);
     }
   }
 

@@ -12,6 +12,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -89,6 +91,17 @@ class InspectCommandTest {
     assertThat(JSON.readTree(frame.stream().map(Row::json).toList().toString())).isEqualTo(rows);
     assertThat(Run.of("inspect", folder).out())
         .contains("Of 4 files: 1 streamed, 1 left to Spark, 2 unreadable");
+  }
+
+  @Test
+  void aFileThatCannotBeOpenedIsReportedLikeADamagedOne() throws Exception {
+    Run.duckDbCopy("select 1 n", folder + "/a.parquet", "");
+    Run.duckDbCopy("select 1 n", folder + "/b.parquet", "");
+    Dataset<Row> report = PqStream.inspect(SharedSpark.session(), folder.toString());
+    Files.delete(folder.resolve("a.parquet"));
+
+    assertThat(report.select("verdict").as(Encoders.STRING()).collectAsList())
+        .containsExactly("unreadable", "streams");
   }
 
   @Test

@@ -34,6 +34,9 @@ class MainTest {
         "cache,flush,x | stats or clear",
         "demo,--values,351 | 1 to 350",
         "sql,--rows,0,select 1 | --rows",
+        "sql,--rws,select 1 | Unknown option: '--rws'",
+        "sql,select * from pqstream./data/events | backticks",
+        "sql,select * from pqstream.'events' | backticks",
         "sql,select * from pqstream. where id = 1 | single quotes"
       })
   void aWrongCommandLineGetsOneLineAndExitCodeTwo(String words, String advice) {
@@ -44,11 +47,16 @@ class MainTest {
   }
 
   @Test
+  void aStatementThatStartsWithACommentIsNoOption() {
+    assertThat(Run.of("sql", "-- all of it\nselect * from pqstream.").err()).contains("backticks");
+  }
+
+  @Test
   void aFailureIsOneLineUnlessMoreIsAskedFor(@TempDir Path folder) {
     Path missing = folder.resolve("missing");
     assertThat(Run.of("inspect", missing))
         .isEqualTo(
-            new Run(1, "", "pqstream: There is no file or folder at file:" + missing + "\n"));
+            new Run(1, "", "pqstream: There is no file or folder at 'file:" + missing + "'\n"));
     assertThat(Run.of("inspect", "--verbose", missing).err()).contains("\tat io.pqstream.");
     assertThat(Run.of("inspect", folder).err()).hasLineCount(1).contains("no data file");
     assertThat(Run.of("cache", "stats", missing).err()).hasLineCount(1).contains("no folder");
