@@ -2,11 +2,14 @@ package io.pqstream.cli;
 
 import io.pqstream.diagnose.DataFiles;
 import io.pqstream.format.Footer;
+import io.pqstream.format.UnsupportedFileException;
 import io.pqstream.io.FetchOptions;
 import io.pqstream.io.FileSource;
 import io.pqstream.io.FileSources;
 import io.pqstream.io.FileVersion;
+import io.pqstream.read.FileScan;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletionService;
@@ -15,8 +18,10 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -43,12 +48,21 @@ final class Rewrite {
           "spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED",
           "spark.sql.variant.writeShredding.enabled", "false");
 
+  /** The folders in which streams, Delta and Hudi say which files make up a table. */
+  private static final List<String> TABLE_LOGS =
+      List.of("_spark_metadata", "_delta_log", ".hoodie");
+
+  @FunctionalInterface
+  private interface Step {
+    void take(FileVersion file) throws IOException;
+  }
+
   private final SparkSession spark;
   private final Configuration hadoop;
   private final DataFiles input;
   private final RewriteTarget target;
   private final String compression;
-  private final Set<String> typeChanges = new ConcurrentSkipListSet<>();
+  private final CopySchemas schemas;
   private final AtomicInteger filesDone = new AtomicInteger();
 
   Rewrite(
@@ -63,22 +77,62 @@ final class Rewrite {
     this.input = input;
     this.target = target;
     this.compression = compression;
+    this.schemas = new CopySchemas(this.spark, hadoop);
   }
 
-  /** Copies every file, stopping at the first failure, and returns the number of rows. */
+  /** Reads every footer, and returns a sentence for each thing that the copy will not keep. */
+  Set<String> check() throws IOException, InterruptedException, ExecutionException {
+    Set<String> warnings = new ConcurrentSkipListSet<>();
+    for (String name : TABLE_LOGS) {
+      Path log = new Path(input.base(), name);
+      if (log.getFileSystem(hadoop).exists(log)) {
+        warnings.add(name + " is not copied, and any files that it leaves out of the table are");
+      }
+    }
+    forEachFile(
+        file -> {
+          Footer footer = footer(file);
+          warnings.addAll(schemas.of(file, footer).typeChanges());
+          String unsupported = FileScan.whyUnsupported(footer);
+          if (unsupported != null) {
+            warnings.add("Spark's reader takes a file, without a memory bound: " + unsupported);
+          }
+          if (footer.metadata().isSetEncryption_algorithm()) {
+            warnings.add("copies of encrypted files are plain, unless --conf names keys for them");
+          }
+        });
+    return warnings;
+  }
+
+  /** Copies every file, and returns the number of rows. */
   long run() throws InterruptedException, ExecutionException {
+    LongAdder rows = new LongAdder();
+    forEachFile(file -> rows.add(copy(file)));
+    return rows.sum();
+  }
+
+  /** Says how far {@link #check} or {@link #run} is, for {@link Progress}. */
+  String state() {
+    return filesDone.get() + " of " + input.files().size() + " files";
+  }
+
+  /** Takes as many files at once as Spark runs tasks, and stops at the first failure. */
+  private void forEachFile(Step step) throws InterruptedException, ExecutionException {
     int jobs = Math.min(MOST_JOBS_AT_ONCE, spark.sparkContext().defaultParallelism());
     ExecutorService threads = Executors.newFixedThreadPool(jobs);
     try {
-      CompletionService<Long> copies = new ExecutorCompletionService<>(threads);
-      int submitted =
-          input.files().stream().map(file -> copies.submit(() -> copy(file))).toList().size();
-      long rows = 0;
-      while (filesDone.get() < submitted) {
-        rows += copies.take().get();
-        filesDone.incrementAndGet();
+      CompletionService<FileVersion> done = new ExecutorCompletionService<>(threads);
+      for (FileVersion file : input.files()) {
+        Future<FileVersion> unused =
+            done.submit(
+                () -> {
+                  step.take(file);
+                  return file;
+                });
       }
-      return rows;
+      for (filesDone.set(0); filesDone.get() < input.files().size(); filesDone.incrementAndGet()) {
+        done.take().get();
+      }
     } finally {
       threads.shutdownNow();
       threads.awaitTermination(1, TimeUnit.MINUTES);
@@ -92,6 +146,7 @@ final class Rewrite {
         .read()
         .format("pqstream")
         .option("sidecar", "false")
+        .schema(schemas.of(original, before).schema())
         .load(CommandSpark.literal(original.path()))
         .write()
         .format("pqstream")
@@ -114,7 +169,6 @@ final class Rewrite {
               + " rows of "
               + original.path());
     }
-    typeChanges.addAll(TypeChanges.between(before.schema(), after.schema()));
     target.accept(parts[0].getPath(), original);
     return rows(after);
   }
@@ -123,19 +177,12 @@ final class Rewrite {
     FileSources sources = new FileSources(hadoop, FetchOptions.DEFAULT);
     try (FileSource source = sources.open(file)) {
       return sources.footer(source);
+    } catch (UnsupportedFileException e) {
+      throw new IOException("Cannot rewrite " + file.path() + ": " + e.getMessage(), e);
     }
   }
 
   private static long rows(Footer footer) {
     return footer.firstRow(footer.rowGroups().size());
-  }
-
-  String state() {
-    return filesDone.get() + " of " + input.files().size() + " files";
-  }
-
-  /** Returns a sentence for each column whose type is another in some copy. */
-  Set<String> typeChanges() {
-    return typeChanges;
   }
 }

@@ -46,9 +46,12 @@ final class RewriteCommand extends Subcommand {
     try (RewriteTarget target = RewriteTarget.claim(hadoop, input, files, output);
         CommandSpark spark = settings.start(this)) {
       Rewrite rewrite = new Rewrite(spark.session(), hadoop, files, target, compression);
-      long rows = Progress.during(err(), rewrite::state, rewrite::run);
+      for (String warning :
+          Progress.during(err(), () -> "checked " + rewrite.state(), rewrite::check)) {
+        err().println("warning: " + printable(warning));
+      }
+      long rows = Progress.during(err(), () -> "copied " + rewrite.state(), rewrite::run);
       target.commit();
-      rewrite.typeChanges().forEach(change -> err().println("warning: " + printable(change)));
       out()
           .printf(
               "Wrote %s in %s to %s%n",

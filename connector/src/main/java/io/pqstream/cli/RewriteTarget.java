@@ -5,36 +5,52 @@ import io.pqstream.io.FileVersion;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 
 /**
- * Where a rewrite goes. Files gather in a hidden folder beside the output and are renamed at the
- * end, so a rewrite that fails leaves nothing that could pass for a whole copy.
+ * Where a rewrite goes. Files gather in a hidden folder and are renamed at the end, so a rewrite
+ * that fails leaves nothing that could pass for a whole copy.
  */
 final class RewriteTarget implements Closeable {
+  private enum Kind {
+    NEW_FILE,
+    NEW_FOLDER,
+    /** It is filled, not replaced: it may be a mount point, or all that the user can write to. */
+    EMPTY_FOLDER
+  }
+
   private final FileSystem fileSystem;
   private final DataFiles input;
   private final Path output;
-  private final boolean oneFile;
+  private final Kind kind;
   private final Path staging;
 
-  private RewriteTarget(FileSystem fileSystem, DataFiles input, Path output, boolean oneFile) {
+  private RewriteTarget(FileSystem fileSystem, DataFiles input, Path output, Kind kind) {
     this.fileSystem = fileSystem;
     this.input = input;
     this.output = output;
-    this.oneFile = oneFile;
-    this.staging = new Path(output.getParent(), "_pqstream-rewrite-" + UUID.randomUUID());
+    this.kind = kind;
+    Path home = kind == Kind.EMPTY_FOLDER ? output : output.getParent();
+    this.staging = new Path(home, "_pqstream-rewrite-" + UUID.randomUUID());
   }
 
   /** Refuses an output that holds anything, or lies within the input. */
   static RewriteTarget claim(Configuration hadoop, String in, DataFiles input, String out)
       throws IOException {
     FileSystem fileSystem = new Path(out).getFileSystem(hadoop);
+    if (fileSystem instanceof LocalFileSystem local) {
+      // Pages have CRCs already, and Hadoop cannot name the .crc of a file with a colon.
+      fileSystem = local.getRawFileSystem();
+    }
     Path source = real(new Path(in).getFileSystem(hadoop).makeQualified(new Path(in)));
     Path output = real(fileSystem.makeQualified(new Path(out)));
     for (Path enclosing = output; enclosing != null; enclosing = enclosing.getParent()) {
@@ -50,17 +66,14 @@ final class RewriteTarget implements Closeable {
       throw new IOException(
           "The output " + out + " already exists, and rewrite overwrites nothing.");
     }
-    if (output.isRoot()) {
-      throw new IOException("The output " + out + " is a root. Name a folder in it.");
-    }
     boolean oneFile =
-        !exists
-            && out.toLowerCase(Locale.ROOT).endsWith(".parquet")
+        out.toLowerCase(Locale.ROOT).endsWith(".parquet")
             && input.files().size() == 1
             && real(new Path(input.files().get(0).path())).equals(source);
-    RewriteTarget target = new RewriteTarget(fileSystem, input, output, oneFile);
+    Kind kind = exists ? Kind.EMPTY_FOLDER : oneFile ? Kind.NEW_FILE : Kind.NEW_FOLDER;
+    RewriteTarget target = new RewriteTarget(fileSystem, input, output, kind);
     if (!fileSystem.mkdirs(target.staging)) {
-      throw new IOException("Cannot create a folder in " + output.getParent());
+      throw new IOException("Cannot create a folder in " + target.staging.getParent());
     }
     fileSystem.deleteOnExit(target.staging);
     return target;
@@ -86,20 +99,39 @@ final class RewriteTarget implements Closeable {
 
   /** Moves the copy of {@code original} to its place among the others. */
   void accept(Path copy, FileVersion original) throws IOException {
-    Path place = oneFile ? gathered() : new Path(gathered() + "/" + input.relativePath(original));
+    Path place =
+        kind == Kind.NEW_FILE
+            ? gathered()
+            : new Path(gathered() + "/" + input.relativePath(original));
     fileSystem.mkdirs(place.getParent());
     rename(copy, place);
   }
 
   void commit() throws IOException {
-    if (!oneFile && fileSystem.exists(output)) {
-      // Not recursive: it fails if somebody has put a file there since.
-      fileSystem.delete(output, false);
+    if (kind != Kind.EMPTY_FOLDER) {
+      publish(gathered(), output);
+      return;
     }
-    if (fileSystem.exists(output)) {
-      throw new IOException("The output " + output + " appeared meanwhile, and is left as it is.");
+    List<Path> published = new ArrayList<>();
+    try {
+      for (FileStatus part : fileSystem.listStatus(gathered())) {
+        Path place = new Path(output + "/" + part.getPath().getName());
+        publish(part.getPath(), place);
+        published.add(place);
+      }
+    } catch (IOException e) {
+      for (Path place : published) {
+        fileSystem.delete(place, /* recursive= */ true);
+      }
+      throw e;
     }
-    rename(gathered(), output);
+  }
+
+  private void publish(Path copy, Path place) throws IOException {
+    if (fileSystem.exists(place)) {
+      throw new IOException("The output " + place + " appeared meanwhile, and is left as it is.");
+    }
+    rename(copy, place);
   }
 
   private Path gathered() {

@@ -1,10 +1,12 @@
 package io.pqstream.cli;
 
 import io.pqstream.diagnose.TypeNames;
+import io.pqstream.format.Annotation;
 import io.pqstream.format.Schema;
 import io.pqstream.format.SchemaNode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -26,7 +28,10 @@ final class TypeChanges {
       for (int leaf = 0; leaf < before.size(); leaf++) {
         String from = TypeNames.of(before.get(leaf));
         String to = TypeNames.of(after.get(leaf));
-        if (!from.equals(to)) {
+        if (isKeyOfMapWithoutValues(before.get(leaf))) {
+          changes.add(
+              change(before.get(leaf), "the key of a map without values", "a list's " + to));
+        } else if (!from.equals(to)) {
           changes.add(change(before.get(leaf), from, to));
         }
       }
@@ -34,8 +39,17 @@ final class TypeChanges {
     return changes;
   }
 
+  private static boolean isKeyOfMapWithoutValues(SchemaNode leaf) {
+    SchemaNode entry = Objects.requireNonNull(leaf.parent());
+    SchemaNode map = entry.parent();
+    return map != null && map.annotation() == Annotation.Simple.MAP && entry.children().size() == 1;
+  }
+
+  /** A variant counts as one leaf: it is the same type, shredded or not. */
   private static Stream<SchemaNode> leaves(SchemaNode node) {
-    return node.isLeaf() ? Stream.of(node) : node.children().stream().flatMap(TypeChanges::leaves);
+    return node.isLeaf() || node.annotation() == Annotation.Simple.VARIANT
+        ? Stream.of(node)
+        : node.children().stream().flatMap(TypeChanges::leaves);
   }
 
   private static String describe(List<SchemaNode> leaves) {
@@ -45,8 +59,13 @@ final class TypeChanges {
   }
 
   private static String change(SchemaNode column, String from, String to) {
-    boolean floored = from.startsWith("timestamp(nanos") || from.equals("int96");
-    return "column %s changes from %s to %s%s"
-        .formatted(column, from, to, floored ? ", and loses any digits below a microsecond" : "");
+    return "column %s changes from %s to %s%s".formatted(column, from, to, remark(from, to));
+  }
+
+  private static String remark(String from, String to) {
+    if (from.startsWith("timestamp(nanos") || from.equals("int96")) {
+      return ", and loses any digits below a microsecond";
+    }
+    return from.startsWith("time(") && to.equals("int64") ? ", as nanoseconds since midnight" : "";
   }
 }

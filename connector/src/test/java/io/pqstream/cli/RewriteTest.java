@@ -8,20 +8,30 @@ import io.pqstream.testing.SharedSpark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.SQLException;
+import java.time.Period;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RewriteTest {
   @TempDir Path folder;
+  @TempDir Path scratch;
 
   @Test
   void keepsPathsRowsAndTheirOrder() throws Exception {
-    List<String> names = List.of("k=007/a [1].parquet", "k=a%3Ab/empty.parquet", "k=x/b.parquet");
+    List<String> names =
+        List.of("k=007/a [1].parquet", "k=a%3Ab/empty.parquet", "k=x/10:30.parquet");
     for (int file = 0; file < names.size(); file++) {
       Path path = folder.resolve("in").resolve(names.get(file));
       Files.createDirectories(path.getParent());
@@ -41,7 +51,9 @@ class RewriteTest {
   @Test
   void aGlobKeepsThePathsBelowItsFixedPart() throws Exception {
     Run.duckDbCopy("select range n, n % 3 k from range(9)", folder + "/in", ", partition_by k");
-    rewrite("in/k=[01]", "out");
+    Files.createDirectory(folder.resolve("in/_delta_log"));
+
+    assertThat(rewrite("in/k=[01]", "out")).singleElement().asString().contains("_delta_log");
     assertThat(files("out")).containsExactly("k=0/data_0.parquet", "k=1/data_0.parquet");
   }
 
@@ -49,7 +61,8 @@ class RewriteTest {
   void warnsOfTheTypesThatChangeAndNoOthers() throws Exception {
     Run.duckDbCopy(
         "select 1 i, 1.5 d, 'a' s, now() t, date '2000-01-01' dated, 1 \"a.b\", [1::utinyint] list,"
-            + " '2026-01-01'::timestamp_ns nanos, uuid() u, interval 1 day span",
+            + " '2026-01-01'::timestamp_ns nanos, uuid() u, interval 1 day span, time '10:30:00'"
+            + " clock",
         folder + "/in.parquet",
         "");
 
@@ -58,12 +71,68 @@ class RewriteTest {
     assertThat(folder.resolve("out.parquet")).isRegularFile();
     assertThat(changes)
         .containsExactly(
+            "column clock changes from time(micros) to int64, as nanoseconds since midnight",
             "column list.list.element changes from uint8 to int16",
             "column nanos changes from timestamp(nanos) to timestamp(micros),"
                 + " and loses any digits below a microsecond",
             "column span changes from (span: interval) to"
                 + " (months: int64, days: int64, millis: int64)",
             "column u changes from uuid to string");
+  }
+
+  @Test
+  void keepsColumnsThatSparksRecordedSchemaLacks() throws Exception {
+    String stale = StructType.fromDDL("n int, s struct<x int>").json();
+    duckDbWithSparkSchema("select 1 n, {'x': 2, 'added': 3} s", stale);
+
+    assertThat(rewrite("in.parquet", "out.parquet")).isEmpty();
+
+    assertThat(SharedSpark.session().read().parquet(folder + "/out.parquet").head().json())
+        .isEqualTo("{\"n\":1,\"s\":{\"x\":2,\"added\":3}}");
+  }
+
+  @Test
+  void warnsOfAUserDefinedTypeWhoseClassIsMissing() throws Exception {
+    String type = "{'type':'udt','class':'some.Point','pyClass':null,'sqlType':'integer'}";
+    String schema =
+        "{'type':'struct','fields':[{'name':'p','type':%s,'nullable':true,'metadata':{}}]}"
+            .formatted(type);
+    duckDbWithSparkSchema("select 1 p", schema.replace('\'', '"'));
+
+    assertThat(rewrite("in.parquet", "out.parquet"))
+        .singleElement()
+        .asString()
+        .contains("user-defined");
+  }
+
+  @Test
+  void keepsSparksOwnTypesButNotTheCodecsInFieldMetadata() throws Exception {
+    SharedSpark.session()
+        .sql("select interval 3 months span")
+        .withMetadata("span", Metadata.fromJson("{\"pqstream.compression\": \"brotli\"}"))
+        .write()
+        .format("pqstream")
+        .save(folder + "/in");
+
+    rewrite("in", "out");
+
+    assertThat(Run.of("inspect", folder + "/out").out()).contains("ZSTD").doesNotContain("BROTLI");
+    assertThat(SharedSpark.session().read().parquet(folder + "/out").head().get(0))
+        .isEqualTo(Period.ofMonths(3));
+  }
+
+  @Test
+  void fillsAnEmptyFolderWithoutReplacingIt() throws Exception {
+    Run.duckDbCopy("select range n, n % 2 k from range(4)", folder + "/in", ", partition_by k");
+    Path out = Files.createDirectory(folder.resolve("out"));
+    Set<PosixFilePermission> mode = PosixFilePermissions.fromString("rwx--x---");
+    Files.setPosixFilePermissions(out, mode);
+
+    rewrite("in", "out");
+
+    assertThat(files("out")).isEqualTo(files("in"));
+    assertThat(out.toFile().list()).containsExactlyInAnyOrder("k=0", "k=1");
+    assertThat(Files.getPosixFilePermissions(out)).isEqualTo(mode);
   }
 
   @Test
@@ -93,22 +162,45 @@ class RewriteTest {
     assertThat(folder.toFile().list()).containsExactly("in");
   }
 
+  @Test
+  void damageThatOnlyTheCopyingFindsLeavesAnEmptyFolderEmpty() throws Exception {
+    Run.duckDbCopy("select range n, n % 2 k from range(4)", folder + "/in", ", partition_by k");
+    Path damaged = folder.resolve("in/k=1/data_0.parquet");
+    byte[] bytes = Files.readAllBytes(damaged);
+    Arrays.fill(bytes, 4, 12, (byte) -1);
+    Files.write(damaged, bytes);
+    Path out = Files.createDirectory(folder.resolve("out"));
+
+    assertThatThrownBy(() -> rewrite("in", "out")).hasStackTraceContaining("k=1/data_0.parquet");
+    assertThat(out).isEmptyDirectory();
+  }
+
+  private void duckDbWithSparkSchema(String query, String json) throws SQLException {
+    String key = "org.apache.spark.sql.parquet.row.metadata";
+    Run.duckDbCopy(
+        query, folder + "/in.parquet", ", kv_metadata {'%s': '%s'}".formatted(key, json));
+  }
+
   private Set<String> rewrite(String in, String out) throws Exception {
     Configuration hadoop = new Configuration();
     String input = folder + "/" + in;
     DataFiles files = DataFiles.list(hadoop, input);
     try (RewriteTarget target = RewriteTarget.claim(hadoop, input, files, folder + "/" + out)) {
       Rewrite rewrite = new Rewrite(SharedSpark.session(), hadoop, files, target, "zstd");
+      Set<String> warnings = rewrite.check();
+      assertThat(files("")).noneMatch(name -> name.contains("_pqstream-rewrite"));
       rewrite.run();
       target.commit();
-      return rewrite.typeChanges();
+      return warnings;
     }
   }
 
-  private List<Long> numbers(String name) {
+  private List<Long> numbers(String name) throws IOException {
+    // Spark's reader cannot open a local file with a colon in its name.
+    Path plain = Files.copy(folder.resolve(name), scratch.resolve(UUID.randomUUID() + ".parquet"));
     return SharedSpark.session()
         .read()
-        .parquet(CommandSpark.literal(folder + "/" + name))
+        .parquet(plain.toString())
         .as(Encoders.LONG())
         .collectAsList();
   }
@@ -116,7 +208,7 @@ class RewriteTest {
   private List<String> files(String name) throws IOException {
     Path root = folder.resolve(name);
     try (Stream<Path> all = Files.walk(root)) {
-      return all.filter(path -> Files.isRegularFile(path) && !path.toString().endsWith(".crc"))
+      return all.filter(Files::isRegularFile)
           .map(path -> root.relativize(path).toString())
           .sorted()
           .toList();

@@ -1,0 +1,150 @@
+package io.pqstream.cli;
+
+import io.pqstream.format.Footer;
+import io.pqstream.format.Schema;
+import io.pqstream.format.SchemaNode;
+import io.pqstream.io.FetchOptions;
+import io.pqstream.io.FileVersion;
+import io.pqstream.spark.compat.SparkWrite;
+import io.pqstream.spark.schema.SchemaInference;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.MetadataBuilder;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Works out, from its footer alone, the schema through which a file is copied. */
+final class CopySchemas {
+  private static final String SPARK_SCHEMA_KEY = "org.apache.spark.sql.parquet.row.metadata";
+  private static final String USER_DEFINED = "\"type\":\"udt\"";
+
+  /** A schema, and a sentence for each column whose type it changes. */
+  record CopySchema(StructType schema, List<String> typeChanges) {}
+
+  private record Declared(List<?> shape, @Nullable String sparkSchema) {}
+
+  private final SparkSession spark;
+  private final Configuration hadoop;
+  private final Map<Declared, CopySchema> known = new HashMap<>();
+
+  CopySchemas(SparkSession spark, Configuration hadoop) {
+    this.spark = spark;
+    this.hadoop = hadoop;
+  }
+
+  synchronized CopySchema of(FileVersion file, Footer footer) throws IOException {
+    Declared declared =
+        new Declared(shape(footer.schema().root()), footer.keyValue(SPARK_SCHEMA_KEY));
+    CopySchema copy = known.get(declared);
+    if (copy == null) {
+      copy = resolve(file, footer);
+      known.put(declared, copy);
+    }
+    return copy;
+  }
+
+  private CopySchema resolve(FileVersion file, Footer footer) throws IOException {
+    StructType schema = (StructType) withoutCodecs(withEveryColumn(file, footer));
+    Job job = Job.getInstance(new Configuration(false));
+    FileMetaData written = SparkWrite.prepare(spark, job, Map.of(), schema).emptyFooter();
+    List<String> changes =
+        new ArrayList<>(TypeChanges.between(footer.schema(), Schema.of(written.getSchema())));
+    String recorded = footer.keyValue(SPARK_SCHEMA_KEY);
+    if (recorded != null
+        && recorded.contains(USER_DEFINED)
+        && !schema.json().contains(USER_DEFINED)) {
+      changes.add(
+          "user-defined types, such as ML vectors, change to the types that store them. They are"
+              + " kept only by a Spark that has their classes: try spark-submit");
+    }
+    return new CopySchema(schema, changes);
+  }
+
+  /** Stands for a field in comparisons. Thrift cannot compare annotations that it does not know. */
+  private static List<?> shape(SchemaNode node) {
+    Object contents =
+        node.isLeaf()
+            ? List.of(node.type(), node.fixedWidth())
+            : node.children().stream().map(CopySchemas::shape).toList();
+    return List.of(node.name(), node.annotation(), node.isRepeated(), contents);
+  }
+
+  /**
+   * Spark goes by the schema that it recorded in a file. pyarrow carries that record into files
+   * with other columns, which a copy by it would lose.
+   */
+  private StructType withEveryColumn(FileVersion file, Footer footer) {
+    FileMetaData schemaAlone = new FileMetaData(1, footer.metadata().getSchema(), 0, List.of());
+    StructType stored = infer(file, new Footer(schemaAlone, footer.dataEnd()));
+    StructType recorded = infer(file, footer);
+    return haveSameFields(recorded, stored) ? recorded : stored;
+  }
+
+  private StructType infer(FileVersion file, Footer footer) {
+    return Objects.requireNonNull(
+        SchemaInference.infer(
+            spark, Map.of(), List.of(file), hadoop, FetchOptions.DEFAULT, footer));
+  }
+
+  /** Only the record tells that a group is a vector or a variant, so such types are trusted. */
+  private static boolean haveSameFields(DataType recorded, DataType stored) {
+    if (recorded instanceof StructType struct) {
+      return stored instanceof StructType other
+          && Arrays.equals(struct.fieldNames(), other.fieldNames())
+          && IntStream.range(0, struct.length())
+              .allMatch(i -> haveSameFields(struct.apply(i).dataType(), other.apply(i).dataType()));
+    }
+    if (recorded instanceof ArrayType array) {
+      return stored instanceof ArrayType other
+          && haveSameFields(array.elementType(), other.elementType());
+    }
+    if (recorded instanceof MapType map) {
+      return stored instanceof MapType other
+          && haveSameFields(map.keyType(), other.keyType())
+          && haveSameFields(map.valueType(), other.valueType());
+    }
+    return true;
+  }
+
+  /** Drops the field metadata that would overrule the codec of the copy. */
+  private static DataType withoutCodecs(DataType type) {
+    if (type instanceof StructType struct) {
+      return new StructType(
+          Arrays.stream(struct.fields())
+              .map(CopySchemas::withoutCodecs)
+              .toArray(StructField[]::new));
+    }
+    if (type instanceof ArrayType array) {
+      return new ArrayType(withoutCodecs(array.elementType()), array.containsNull());
+    }
+    if (type instanceof MapType map) {
+      return new MapType(
+          withoutCodecs(map.keyType()), withoutCodecs(map.valueType()), map.valueContainsNull());
+    }
+    return type;
+  }
+
+  private static StructField withoutCodecs(StructField field) {
+    MetadataBuilder metadata =
+        new MetadataBuilder()
+            .withMetadata(field.metadata())
+            .remove("pqstream.compression")
+            .remove("pqstream.compressionLevel");
+    return new StructField(
+        field.name(), withoutCodecs(field.dataType()), field.nullable(), metadata.build());
+  }
+}
