@@ -7,6 +7,7 @@ import io.pqstream.diagnose.Failures;
 import io.pqstream.diagnose.Text;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -67,7 +68,8 @@ public final class Main {
             .setParameterExceptionHandler((mistake, all) -> refuse(mistake))
             .setExecutionExceptionHandler(Main::fail);
     // A statement may start with a comment, which looks like an option.
-    commands.getSubcommands().get("sql").setUnmatchedOptionsArePositionalParams(true);
+    Objects.requireNonNull(commands.getSubcommands().get("sql"))
+        .setUnmatchedOptionsArePositionalParams(true);
     try {
       if (arguments.length == 0) {
         commands.usage(err);

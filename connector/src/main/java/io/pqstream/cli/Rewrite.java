@@ -9,6 +9,7 @@ import io.pqstream.io.FileSources;
 import io.pqstream.io.FileVersion;
 import io.pqstream.read.FileScan;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -122,16 +123,21 @@ final class Rewrite {
     ExecutorService threads = Executors.newFixedThreadPool(jobs);
     try {
       CompletionService<FileVersion> done = new ExecutorCompletionService<>(threads);
+      Set<Future<FileVersion>> pending = new HashSet<>();
+      filesDone.set(0);
       for (FileVersion file : input.files()) {
-        Future<FileVersion> unused =
+        pending.add(
             done.submit(
                 () -> {
                   step.take(file);
                   return file;
-                });
+                }));
       }
-      for (filesDone.set(0); filesDone.get() < input.files().size(); filesDone.incrementAndGet()) {
-        done.take().get();
+      while (!pending.isEmpty()) {
+        Future<FileVersion> next = done.take();
+        next.get();
+        pending.remove(next);
+        filesDone.incrementAndGet();
       }
     } finally {
       threads.shutdownNow();
