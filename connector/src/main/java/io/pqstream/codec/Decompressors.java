@@ -18,6 +18,12 @@ import org.jspecify.annotations.Nullable;
  * <p>Only the task's thread may call it, or the streams that it opens.
  */
 public final class Decompressors implements Closeable {
+  /**
+   * From this ratio of compression on, snappy-java is the faster decoder. It calls {@code memmove}
+   * for every element, so ours is faster on the short ones that numbers and text yield.
+   */
+  private static final int SNAPPY_RATIO_OF_LONG_MATCHES = 4;
+
   private final Workspace workspace;
 
   /** The contexts that whole pages share, each made when first needed. */
@@ -57,7 +63,14 @@ public final class Decompressors implements Closeable {
             System.arraycopy(in, inOffset, out, outOffset, Math.min(inLength, outLength));
             yield inLength;
           }
-          case SNAPPY -> SnappyBlocks.decompress(in, inOffset, inLength, out, outOffset, outLength);
+          case SNAPPY ->
+              outLength / SNAPPY_RATIO_OF_LONG_MATCHES >= inLength
+                  ? SnappyBlocks.decompress(in, inOffset, inLength, out, outOffset, outLength)
+                  : decodeWhole(
+                      new CompressedInput(codec, in, inOffset, inLength),
+                      out,
+                      outOffset,
+                      outLength);
           case LZ4, LZ4_RAW ->
               Lz4Blocks.decompress(codec, in, inOffset, inLength, out, outOffset, outLength);
           case ZSTD -> decompressZstd(in, inOffset, inLength, out, outOffset, outLength);
@@ -163,12 +176,16 @@ public final class Decompressors implements Closeable {
     }
   }
 
-  /** Serves gzip and Brotli, whose libraries have no faster call for a whole page. */
+  /** Serves the codecs whose libraries have no faster call for a whole page. */
   private int decodeWhole(CompressedInput input, byte[] out, int offset, int length) {
     try {
-      return input.codec() == CompressionCodec.GZIP
-          ? drain(input.codec(), gzipFor(input), out, offset, length)
-          : decodeBrotli(input, out, offset, length);
+      return switch (input.codec()) {
+        case SNAPPY ->
+            new SnappyDecoder(input, length, new History(0, 0, workspace, contexts))
+                .decodeWhole(out, offset);
+        case GZIP -> drain(input.codec(), gzipFor(input), out, offset, length);
+        default -> decodeBrotli(input, out, offset, length);
+      };
     } catch (IOException e) {
       throw new AssertionError("Reading an array does no I/O", e);
     }

@@ -75,6 +75,18 @@ abstract class Lz77Decoder implements Decoder {
     return history.take(into, offset, length);
   }
 
+  /** Decodes all of the page in one step, which needs no history, and returns its length. */
+  final int decodeWhole(byte[] into, int offset) throws IOException {
+    int count = decode(into, offset, offset, offset + size);
+    if (count == size && !inputEnded) {
+      requireEnd();
+      if (!inputEnded) {
+        throw Damage.tooLong(input.codec(), size);
+      }
+    }
+    return count;
+  }
+
   /** Decodes up to {@code most} bytes for nobody. Returns false once the page has ended. */
   final boolean discard(int most) throws IOException {
     decodeIntoWindow(Math.min(most, size - history.total()));

@@ -22,8 +22,9 @@ final class SnappyDecoder extends Lz77Decoder {
   private static final int FAR_MATCH = 3;
   private static final int LONGEST_TAG_LITERAL = 60;
 
-  /** Room for the longest element that the fast loop takes, on either side. */
-  private static final int MARGIN = 64 + WideCopies.OVERRUN;
+  // Room for the longest literal and match that one turn of the fast loop takes.
+  private static final int INPUT_MARGIN = LONGEST_TAG_LITERAL + WideCopies.OVERRUN;
+  private static final int OUTPUT_MARGIN = LONGEST_TAG_LITERAL + 64 + WideCopies.OVERRUN;
 
   /** By tag: a match's length in the low byte, and the tag's share of its distance above it. */
   private static final short[] MATCHES = matchTable();
@@ -58,19 +59,22 @@ final class SnappyDecoder extends Lz77Decoder {
     }
   }
 
+  /** Takes a literal, if there is one, and the match after it in each turn: they alternate. */
   @Override
   int decodeFast(byte[] out, int base, int position, int limit) {
     byte[] in = input.buffer;
     int from = input.position;
     int to = position;
-    int inputEnd = input.limit - MARGIN;
-    int outputEnd = limit - MARGIN;
+    int inputEnd = input.limit - INPUT_MARGIN;
+    int outputEnd = limit - OUTPUT_MARGIN;
     while (from < inputEnd && to < outputEnd) {
-      int word = LittleEndian.getInt(in, from);
-      int kind = word & 3;
-      if (kind == LITERAL) {
+      long element = LittleEndian.getLong(in, from);
+      int word = (int) element;
+      if ((word & 3) == LITERAL) {
         int length = ((word & 0xFF) >>> 2) + 1;
-        if (length <= 16) {
+        if (length < Long.BYTES) {
+          LittleEndian.putLong(out, to, element >>> 8);
+        } else if (length <= 16) {
           WideCopies.copy16(in, from + 1, out, to);
         } else if (length <= LONGEST_TAG_LITERAL) {
           System.arraycopy(in, from + 1, out, to, length);
@@ -79,19 +83,26 @@ final class SnappyDecoder extends Lz77Decoder {
         }
         from += 1 + length;
         to += length;
-      } else {
-        // Near and middle matches alternate at random, so no branch tells them apart: the kind is
-        // also the number of distance bytes.
-        int entry = MATCHES[word & 0xFF];
-        int length = entry & 0xFF;
-        int distance = (entry & 0x700) | ((word >>> 8) & ~(-1 << (kind << 3)));
-        if (kind == FAR_MATCH || distance == 0 || distance > to - base) {
-          break;
-        }
-        WideCopies.copyMatch(out, to, distance, length);
-        from += 1 + kind;
-        to += length;
+        word = LittleEndian.getInt(in, from);
       }
+      // Near and middle matches alternate at random, so no branch tells them apart: the kind is
+      // also the number of distance bytes. A second literal comes out with the distance 0.
+      int kind = word & 3;
+      int entry = MATCHES[word & 0xFF];
+      int length = entry & 0xFF;
+      int distance = (entry & 0x700) | ((word >>> 8) & ~(-1 << (kind << 3)));
+      if (kind == FAR_MATCH || distance > to - base) {
+        break;
+      }
+      if (length <= distance && length <= 16) {
+        WideCopies.copy16(out, to - distance, out, to);
+      } else if (distance > 0) {
+        WideCopies.copyMatch(out, to, distance, length);
+      } else {
+        break;
+      }
+      from += 1 + kind;
+      to += length;
     }
     input.position = from;
     return to;
