@@ -52,6 +52,11 @@ public final class PageAllowance {
       return (int) Math.max(SMALLEST_WINDOW, guaranteed / WINDOWS_OF_A_LEAF);
     }
 
+    /** Tells whether the leaf can spend bytes on mere speed, and keep no page out of memory. */
+    boolean isNegligible(long bytes) {
+      return bytes <= guaranteed / 4;
+    }
+
     /** Takes bytes if they are free. */
     boolean tryTake(long bytes) {
       if (fromCommon(held + bytes) - fromCommon(held) > Math.max(0, common)) {

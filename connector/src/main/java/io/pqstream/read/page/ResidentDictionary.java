@@ -3,6 +3,7 @@ package io.pqstream.read.page;
 import io.pqstream.encoding.ValueDecoder;
 import io.pqstream.format.CorruptFileException;
 import io.pqstream.read.convert.Conversion;
+import io.pqstream.read.values.BinaryValues;
 import io.pqstream.read.values.Scratch;
 import io.pqstream.read.values.Values;
 import java.io.IOException;
@@ -68,6 +69,10 @@ final class ResidentDictionary implements Dictionary {
     } catch (CorruptFileException e) {
       page.opener().verify();
       throw e;
+    }
+    if (entries instanceof BinaryValues binaries
+        && share.isNegligible((long) entries.size() * BinaryValues.STRING_BYTES)) {
+      binaries.shareStrings();
     }
     share.take(entries.held() - shareHeld);
     shareHeld = entries.held();

@@ -5,6 +5,7 @@ import io.pqstream.memory.Account;
 import io.pqstream.memory.MemoryBudget;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,10 @@ public final class BinaryValues extends Values implements BinarySink {
   private static final int WHOLE_SEGMENT = FIELD_MASK;
   private static final int LARGEST_CHUNK = 128 << 10;
   private static final byte[] NO_BYTES = {};
+  private static final @Nullable UTF8String[] NO_STRINGS = {};
+
+  /** A {@link UTF8String} and the reference to it, in a JVM that does not compress pointers. */
+  public static final int STRING_BYTES = 64;
 
   private final ArrayDeque<byte[]> spareChunks = new ArrayDeque<>(0);
   private long[] references = LongValues.NONE;
@@ -29,6 +34,7 @@ public final class BinaryValues extends Values implements BinarySink {
   private boolean[] exclusive = {false};
   private int segmentCount;
   private @Nullable BinaryValues dictionary;
+  private @Nullable UTF8String[] strings = NO_STRINGS;
 
   private byte[] chunk = NO_BYTES;
   private int chunkNumber;
@@ -78,6 +84,36 @@ public final class BinaryValues extends Values implements BinarySink {
   public int length(long reference) {
     int length = (int) reference & FIELD_MASK;
     return length == WHOLE_SEGMENT ? array(reference).length : length;
+  }
+
+  /** Returns a value as a string that points at its bytes. */
+  public UTF8String string(long reference) {
+    return reference >= 0 ? wrap(reference) : holder(reference).entry((int) ~reference);
+  }
+
+  /**
+   * Makes a finished dictionary give all the rows of an entry the same string. From Spark 4 on, a
+   * string is costly to make, and remembers its length in characters and whether it is valid.
+   */
+  public void shareStrings() {
+    account.charge((long) size * STRING_BYTES);
+    strings = new UTF8String[size];
+  }
+
+  private UTF8String entry(int id) {
+    if (id >= strings.length) {
+      return wrap(references[id]);
+    }
+    UTF8String shared = strings[id];
+    if (shared == null) {
+      shared = wrap(references[id]);
+      strings[id] = shared;
+    }
+    return shared;
+  }
+
+  private UTF8String wrap(long reference) {
+    return UTF8String.fromBytes(array(reference), offset(reference), length(reference));
   }
 
   /** Tells whether a value has an array of its own, which nothing will write to again. */
@@ -300,6 +336,7 @@ public final class BinaryValues extends Values implements BinarySink {
   public void close() {
     discard(size);
     spareChunks.clear();
+    strings = NO_STRINGS;
     super.close();
   }
 }

@@ -52,13 +52,7 @@ public final class BinaryVector extends FieldVector {
 
   @Override
   public @Nullable UTF8String getUTF8String(int row) {
-    if (isNullAt(row)) {
-      return null;
-    }
-    BinaryValues holder = values.holder(references[row]);
-    long value = values.resolve(references[row]);
-    return UTF8String.fromBytes(
-        holder.array(value), BinaryValues.offset(value), holder.length(value));
+    return isNullAt(row) ? null : values.string(references[row]);
   }
 
   /** Hands over a long value's own array, and copies any other. */
