@@ -89,17 +89,23 @@ final class BitUnpacking {
     }
   }
 
-  /** Four values start at bit 0 or 4 of a byte, and at bit 0 if they take all 64. */
+  /** The second four start at bit 0 or 4 of a byte, and at bit 0 if they take all 64. */
   private static void fourPerLoad(
       byte[] bytes, int start, int width, int[] into, int offset, int end) {
     int mask = (1 << width) - 1;
-    long bit = 8L * start;
-    for (int i = offset; i < end; i += 4, bit += 4L * width) {
-      long word = load(bytes, bit);
-      into[i] = (int) word & mask;
-      into[i + 1] = (int) (word >>>= width) & mask;
-      into[i + 2] = (int) (word >>>= width) & mask;
-      into[i + 3] = (int) (word >>> width) & mask;
+    int halfway = width / 2;
+    int halfwayBit = 4 * (width % 2);
+    for (int i = offset; i < end; i += 8, start += width) {
+      long low = LittleEndian.getLong(bytes, start);
+      long high = LittleEndian.getLong(bytes, start + halfway) >>> halfwayBit;
+      into[i] = (int) low & mask;
+      into[i + 1] = (int) (low >>>= width) & mask;
+      into[i + 2] = (int) (low >>>= width) & mask;
+      into[i + 3] = (int) (low >>> width) & mask;
+      into[i + 4] = (int) high & mask;
+      into[i + 5] = (int) (high >>>= width) & mask;
+      into[i + 6] = (int) (high >>>= width) & mask;
+      into[i + 7] = (int) (high >>> width) & mask;
     }
   }
 
