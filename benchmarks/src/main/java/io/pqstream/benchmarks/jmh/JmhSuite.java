@@ -80,7 +80,11 @@ public final class JmhSuite {
     System.out.println(column.label() + ": both checksums are " + Long.toHexString(ours));
   }
 
-  /** Returns the median of the iterations, in a JVM that has seen only this reader and column. */
+  /**
+   * Returns the fastest iteration, in a JVM that has seen only this reader and column. In one JVM,
+   * the two kinds of vector would keep each other's getters from being inlined. So the readers
+   * cannot take turns, and a median would credit one of them with the machine's quieter seconds.
+   */
   private static double nanosPerRow(ColumnCase column, String reader) throws RunnerException {
     TimeValue iteration = TimeValue.milliseconds(Settings.scale(200, 10));
     ChainedOptionsBuilder options =
@@ -88,10 +92,12 @@ public final class JmhSuite {
             .include(ScanBenchmark.class.getName() + "." + reader + "$")
             .param("column", column.name())
             .forks(Settings.scale(1, 0))
+            // A heap that is touched for the first time would slow the reader that allocates more.
+            .jvmArgsAppend("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch")
             // The first of these goes on loading classes.
-            .warmupIterations(Settings.scale(8, 0))
+            .warmupIterations(Settings.scale(10, 0))
             .warmupTime(iteration)
-            .measurementIterations(Settings.runs(5))
+            .measurementIterations(Settings.runs(15))
             .measurementTime(iteration)
             .shouldFailOnError(true)
             .verbosity(VerboseMode.SILENT);
@@ -99,7 +105,7 @@ public final class JmhSuite {
       options.addProfiler("jfr", "dir=" + Settings.profiles());
     }
     RunResult result = new Runner(options.build()).runSingle();
-    return result.getPrimaryResult().getStatistics().getPercentile(50) / column.rows();
+    return result.getPrimaryResult().getStatistics().getMin() / column.rows();
   }
 
   /** Sums up every row of the table, so that a run of a few cases keeps the mean true. */

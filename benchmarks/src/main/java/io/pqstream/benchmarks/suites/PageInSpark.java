@@ -7,10 +7,13 @@ import static io.pqstream.benchmarks.harness.ResultTable.seconds;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import io.pqstream.benchmarks.harness.BarChart;
 import io.pqstream.benchmarks.harness.BarChart.Bar;
+import io.pqstream.benchmarks.harness.Generated;
 import io.pqstream.benchmarks.harness.LocalSpark;
 import io.pqstream.benchmarks.harness.Machine;
 import io.pqstream.benchmarks.harness.Race;
 import io.pqstream.benchmarks.harness.ResultTable;
+import io.pqstream.benchmarks.harness.Settings;
+import io.pqstream.cli.HugePageFile;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,6 +27,9 @@ final class PageInSpark {
   private static final int TIME = 2;
   private static final int MEMORY = 5;
 
+  /** A few long queries leave Spark's planner and scheduler cold, and the JIT busy with them. */
+  private static final int PLANNER_WARM_UPS = 100;
+
   private PageInSpark() {}
 
   public static void main(String[] arguments) throws Exception {
@@ -31,11 +37,17 @@ final class PageInSpark {
     Path file = PageSuite.file(1);
     List<Double> times;
     try (SparkSession spark = LocalSpark.start(1, Map.of())) {
+      Path oneRow =
+          Generated.once(
+              "one-row-page.parquet", path -> HugePageFile.write(path, 1, 1, rows -> {}));
+      for (int i = 0; i < Settings.scale(PLANNER_WARM_UPS, 1); i++) {
+        sumLengths(spark, format, oneRow);
+      }
       Race race =
           new Race("page " + format)
               .add(format, () -> sumLengths(spark, format, file))
               .add("bare zstd-jni", () -> decompress(file));
-      times = List.copyOf(race.run(2, 7).values());
+      times = List.copyOf(race.run(2, 11).values());
     }
     ResultTable table =
         new ResultTable(
