@@ -1,6 +1,7 @@
 package io.pqstream.cli;
 
 import io.pqstream.diagnose.DataFiles;
+import io.pqstream.diagnose.Text;
 import io.pqstream.format.Footer;
 import io.pqstream.format.UnsupportedFileException;
 import io.pqstream.io.FetchOptions;
@@ -9,7 +10,7 @@ import io.pqstream.io.FileSources;
 import io.pqstream.io.FileVersion;
 import io.pqstream.read.FileScan;
 import java.io.IOException;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -114,7 +115,7 @@ final class Rewrite {
 
   /** Says how far {@link #check} or {@link #run} is, for {@link Progress}. */
   String state() {
-    return filesDone.get() + " of " + input.files().size() + " files";
+    return filesDone.get() + " of " + Text.count(input.files().size(), "file");
   }
 
   /** Takes as many files at once as Spark runs tasks, and stops at the first failure. */
@@ -123,20 +124,18 @@ final class Rewrite {
     ExecutorService threads = Executors.newFixedThreadPool(jobs);
     try {
       CompletionService<FileVersion> done = new ExecutorCompletionService<>(threads);
-      Set<Future<FileVersion>> pending = new HashSet<>();
+      List<Future<FileVersion>> submitted = new ArrayList<>();
       filesDone.set(0);
       for (FileVersion file : input.files()) {
-        pending.add(
+        submitted.add(
             done.submit(
                 () -> {
                   step.take(file);
                   return file;
                 }));
       }
-      while (!pending.isEmpty()) {
-        Future<FileVersion> next = done.take();
-        next.get();
-        pending.remove(next);
+      while (filesDone.get() < submitted.size()) {
+        done.take().get();
         filesDone.incrementAndGet();
       }
     } finally {
