@@ -154,6 +154,15 @@ class ReadTest {
         });
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void aDecimalPartitionTakesTheScaleOfTheUsersSchema(Route route, @TempDir Path folder) {
+    session().range(2).write().parquet(folder.resolve("price=1.25").toString());
+    Dataset<Row> rows =
+        route.reader().schema("id long, price decimal(5,3)").load(folder.toString());
+    assertThat(rows.selectExpr("sum(price)").first()).hasToString("[2.500]");
+  }
+
   /** Plugins that convert batches ask for the counts, though Spark's own operators do not. */
   @Test
   void vectorsThatNoPageFillsCountTheirNulls() {

@@ -72,8 +72,12 @@ class ConstantVector extends ColumnVector {
 
   @Override
   public @Nullable Decimal getDecimal(int row, int precision, int scale) {
-    // Decimals are mutable, and expressions change the precision of those they are given.
-    return value instanceof Decimal number ? number.clone() : null;
+    if (!(value instanceof Decimal number)) {
+      return null;
+    }
+    // Decimals are mutable, and a partition value has the scale of its directory's name.
+    Decimal scaled = number.clone();
+    return scaled.changePrecision(precision, scale) ? scaled : number.clone();
   }
 
   @Override
