@@ -101,7 +101,12 @@ final class TrustedStatistics {
     }
     ValueOrder order = ValueOrder.of(leaf);
     Bounds bounds = Bounds.of(order, order.decode(leaf, min), order.decode(leaf, max));
-    return bounds != null && anyWriter && dependsOnCalendar(leaf, bounds.min()) ? null : bounds;
+    // What a NaN does to the bounds of the values beside it depends on the writer.
+    return bounds != null
+            && anyWriter
+            && (order == ValueOrder.FLOATING || dependsOnCalendar(leaf, bounds.min()))
+        ? null
+        : bounds;
   }
 
   /** Tells whether the leaf's order is that of a signed comparison of its physical type. */

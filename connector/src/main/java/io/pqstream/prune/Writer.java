@@ -55,11 +55,13 @@ record Writer(String name, int version) {
   }
 
   /**
-   * Tells whether the bounds of a chunk may leave out some of its values. The arrow2 crate, which
-   * early Polars used, could give too low a maximum for a chunk of several pages.
+   * Tells whether the bounds of a chunk may leave out some of its values. Polars leaves out every
+   * page that has a NaN, and the arrow2 crate, which it used at first, could miss the maximum.
    */
   boolean mayMissValues(SchemaNode leaf, boolean hasDictionary) {
-    return name.equals("arrow2") || (hasDictionary && mayMissBatches(leaf));
+    return name.equals("arrow2")
+        || (name.startsWith("polars") && ValueOrder.of(leaf) == ValueOrder.FLOATING)
+        || (hasDictionary && mayMissBatches(leaf));
   }
 
   /** Arrow before 11 gathered statistics from only the first batch of a dictionary array. */

@@ -196,6 +196,17 @@ class StatisticsPruningTest {
   }
 
   @Test
+  void polarsLeavesPagesWithANanOutOfTheBounds() {
+    PrunedFile file = pairs("float", "float", -1f, 2f);
+    file.firstChunk().setColumn_index_offset(0);
+    file.editStatistics(statistics -> statistics.setMin_value(new byte[Float.BYTES]));
+    Filter negative = new LessThan("x", 0f);
+    assertThat(file.createdBy(ARROW).rowGroups(negative)).isEmpty();
+    assertThat(anyWriterKeeps(file, negative)).isTrue();
+    assertThat(file.createdBy("Polars").rowGroups(negative)).hasSize(1);
+  }
+
+  @Test
   void arrow2MayGiveTooLowAMaximum() {
     PrunedFile file = pairs("int32", "int", 1, 9);
     file.firstChunk().setColumn_index_offset(0);
