@@ -11,4 +11,7 @@ public interface ReadAhead extends Closeable {
    * the announced ranges, may cost a request of its own.
    */
   ByteSource lane(int index);
+
+  /** Says that the reader is unlikely to stop early, so that all the bytes allowed may be used. */
+  default void widen() {}
 }

@@ -59,6 +59,11 @@ final class RemoteFile extends ListedFile {
   }
 
   @Override
+  public boolean isRemote() {
+    return true;
+  }
+
+  @Override
   public ReadAhead readAhead(List<List<ByteRange>> lanes, long bytes, MemoryBudget budget) {
     return new RemoteReadAhead(this, lanes, bytes, budget);
   }

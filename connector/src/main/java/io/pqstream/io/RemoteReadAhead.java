@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * copy of a request being cut one. All planning and charging happens on the task's thread.
  */
 final class RemoteReadAhead implements ReadAhead {
-  /** The window starts small and grows by what is read, so that a query that stops pays little. */
+  /** Until it is widened, the window starts at this size and grows by what is read. */
   private static final long FIRST_WINDOW = 2 << 20;
 
   private static final long FIRST_WINDOW_PER_LANE = 16 << 10;
@@ -47,6 +47,7 @@ final class RemoteReadAhead implements ReadAhead {
   private long announcedBytes;
   private long held;
   private long consumed;
+  private boolean wide;
   private long lastWindow;
   private long freedSinceRound;
   private boolean freedLongPiece;
@@ -86,6 +87,14 @@ final class RemoteReadAhead implements ReadAhead {
   }
 
   @Override
+  public void widen() {
+    if (!wide && !lanes.isEmpty()) {
+      wide = true;
+      round(lanes.get(0));
+    }
+  }
+
+  @Override
   public void close() {
     for (Lane lane : lanes) {
       for (Piece piece : lane.pieces) {
@@ -101,7 +110,7 @@ final class RemoteReadAhead implements ReadAhead {
 
   private long window() {
     long first = Math.max(FIRST_WINDOW, FIRST_WINDOW_PER_LANE * lanes.size());
-    long grown = Math.max(first, Math.min(WIDEST_WINDOW, first + consumed));
+    long grown = Math.max(first, wide ? WIDEST_WINDOW : Math.min(WIDEST_WINDOW, first + consumed));
     return (long) (density * Math.min(allowed / 8 * 6, grown));
   }
 

@@ -30,6 +30,7 @@ final class BatchReader implements Closeable {
   private static final int LARGE_ROW_BYTES = 256;
 
   private final ReadContext context;
+  private final BudgetShares shares;
   private final Account account;
   private final List<Field.Primitive> fields;
   private final List<LeafReader> leaves = new ArrayList<>();
@@ -45,12 +46,16 @@ final class BatchReader implements Closeable {
   private int mostRows;
   private int rowCount;
 
-  BatchReader(ReadContext context, Projection projection, @Nullable RowFilter rowFilter) {
+  BatchReader(
+      ReadContext context,
+      BudgetShares shares,
+      Projection projection,
+      @Nullable RowFilter rowFilter) {
     this.context = context;
+    this.shares = shares;
     this.account = new Account(context.budget());
     this.fields = projection.leaves();
-    PageAllowance allowance =
-        new PageAllowance(context.shares(fields.size()).pages(), fields.size());
+    PageAllowance allowance = new PageAllowance(shares.pages(), fields.size());
     for (Field.Primitive field : fields) {
       LeafReader leaf =
           LeafReader.of(context.pages(), allowance.newShare(), field.node(), field.conversion());
@@ -98,7 +103,7 @@ final class BatchReader implements Closeable {
         BatchLimits.of(
             fields,
             chunks.stream().map(Chunk::metadata).toList(),
-            context.shares(fields.size()).batch(),
+            shares.batch(),
             context.options().batchSize(),
             context.pages().largestResidentPage());
     boolean largeRows = false;

@@ -23,6 +23,19 @@ record BudgetShares(long readAhead, long batch, long indexes, long pages) {
         readAhead, batch, indexes, Math.max(0, budget - readAhead - batch - indexes - shared));
   }
 
+  /**
+   * Gives read-ahead what the batch and the pages are not expected to use, since a remote file
+   * comes only as fast as the bytes in flight allow. Each keeps a floor, for what averages hide.
+   */
+  BudgetShares lendingToReadAhead(ExpectedUse use) {
+    long room = ENOUGH_READ_AHEAD - readAhead;
+    long fromBatch = Math.min(room, Math.max(0, batch - Math.max(use.batch(), batch / 8)));
+    long fromPages =
+        Math.min(room - fromBatch, Math.max(0, pages - Math.max(use.pages(), pages / 3)));
+    return new BudgetShares(
+        readAhead + fromBatch + fromPages, batch - fromBatch, indexes, pages - fromPages);
+  }
+
   /** Returns the size up to which a page is decompressed whole. */
   static int largestResidentPage(long budget) {
     return (int) Math.max(64, Math.min(LARGEST_RESIDENT_PAGE, budget / 12));

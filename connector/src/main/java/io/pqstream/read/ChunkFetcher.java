@@ -32,6 +32,7 @@ final class ChunkFetcher implements Closeable {
 
   ChunkFetcher(
       ReadContext context,
+      BudgetShares shares,
       FileSource file,
       Footer footer,
       List<SchemaNode> leaves,
@@ -51,8 +52,12 @@ final class ChunkFetcher implements Closeable {
         announce(group, leaf, lanes.get(dictionaryLanes[leaf]), lanes.get(leaf));
       }
     }
-    this.readAhead =
-        file.readAhead(lanes, context.shares(leaves.size()).readAhead(), context.budget());
+    this.readAhead = file.readAhead(lanes, shares.readAhead(), context.budget());
+  }
+
+  /** See {@link ReadAhead#widen}. */
+  void widen() {
+    readAhead.widen();
   }
 
   Chunk chunk(PlannedGroup group, int leaf) {

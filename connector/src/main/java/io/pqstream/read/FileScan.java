@@ -88,9 +88,14 @@ public final class FileScan implements Closeable {
       List<PlannedGroup> plan =
           new ScanPlanner(context, footer, file, leaves, indexes)
               .plan(predicate, split, pieceBytes);
+      BudgetShares shares = context.shares(leaves.size());
+      if (file.isRemote()) {
+        int batchSize = context.options().batchSize();
+        shares = shares.lendingToReadAhead(ExpectedUse.of(footer, leaves, plan, batchSize));
+      }
       BatchReader batches =
-          new BatchReader(context, projection, rowFilter(context, projection, filters));
-      ChunkFetcher fetcher = new ChunkFetcher(context, file, footer, leaves, plan);
+          new BatchReader(context, shares, projection, rowFilter(context, projection, filters));
+      ChunkFetcher fetcher = new ChunkFetcher(context, shares, file, footer, leaves, plan);
       opened = true;
       return new FileScan(file, footer, indexes, plan, batches, fetcher);
     } catch (CorruptFileException e) {
@@ -131,6 +136,10 @@ public final class FileScan implements Closeable {
 
   /** Reads the next batch, which has at least one row, or returns false at the end. */
   public boolean next() throws IOException {
+    if (batches.rowCount() > 0) {
+      // A small limit never asks for a second batch.
+      fetcher.widen();
+    }
     try {
       while (!batches.next()) {
         if (groupsStarted == plan.size()) {

@@ -88,7 +88,7 @@ record RowGroupSharing(Footer footer, ByteSource file, List<SchemaNode> leaves, 
   }
 
   /** The size of a chunk's dictionary and of a typical data page, which is -1 if unknown. */
-  private record PageSizes(long dictionary, long dataPage, boolean allV2) {
+  record PageSizes(long dictionary, long dataPage, boolean allV2) {
     static PageSizes stated(Footer footer, ColumnMetaData chunk) {
       long dataPages = 0;
       boolean hasDictionary = false;
