@@ -31,6 +31,7 @@ final class RemoteReadAhead implements ReadAhead {
   private static final long WIDEST_WINDOW = 64 << 20;
   private static final long WIDEST_GAP = 64 << 10;
   private static final long WORTH_A_REQUEST = 256 << 10;
+  private static final long NOT_WORTH_A_COPY = 512 << 10;
   private static final long LONGEST_REQUEST = 4 << 20;
 
   /** A longer read is of a page's body, which is not read twice as a header's block is. */
@@ -141,6 +142,7 @@ final class RemoteReadAhead implements ReadAhead {
         Piece next = planned.get(to);
         long gap = Math.max(0, next.start - end);
         if (gap > Math.min(WIDEST_GAP, Math.max(0, room))
+            || Math.min(end - start, next.length()) >= NOT_WORTH_A_COPY
             || Math.max(end, next.end) - start > longestMerged) {
           break;
         }
