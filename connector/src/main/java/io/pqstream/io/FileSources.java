@@ -4,8 +4,11 @@ import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.Footer;
 import java.io.IOException;
 import java.net.URI;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -14,6 +17,13 @@ import org.apache.hadoop.fs.Path;
 public final class FileSources {
   /** A shorter local file has one split, and a footer that is read about as fast as it is found. */
   private static final long SHORTEST_CACHED_LOCAL_FILE = 1 << 20;
+
+  /**
+   * Whether a scan has widened a read-ahead in this JVM, so that its later splits need not start
+   * small. The tasks of one scan share one configuration, which no other scan has.
+   */
+  private static final Map<Configuration, AtomicBoolean> WIDENED =
+      Collections.synchronizedMap(new WeakHashMap<>());
 
   private final Configuration configuration;
   private final FetchOptions options;
@@ -41,6 +51,7 @@ public final class FileSources {
         version,
         DiskCache.rangesOf(version, options),
         RetryPolicy.of(configuration),
+        widened(),
         counters);
   }
 
@@ -64,6 +75,13 @@ public final class FileSources {
 
   public FetchCounters counters() {
     return counters;
+  }
+
+  /** With a disk cache each split starts small, so that a repeated query plans the same ranges. */
+  private AtomicBoolean widened() {
+    return options.cacheDir() != null
+        ? new AtomicBoolean()
+        : WIDENED.computeIfAbsent(configuration, scan -> new AtomicBoolean());
   }
 
   private static Footer readFooter(FileSource source) throws IOException {

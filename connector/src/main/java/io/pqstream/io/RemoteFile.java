@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,7 @@ final class RemoteFile extends ListedFile {
   private final StreamPool streams;
   private final @Nullable CachedRanges cache;
   private final RetryPolicy policy;
+  private final AtomicBoolean widened;
   private final FetchCounters counters;
   private final Set<Fetch> pending = new HashSet<>();
 
@@ -36,11 +38,13 @@ final class RemoteFile extends ListedFile {
       FileVersion version,
       @Nullable CachedRanges cache,
       RetryPolicy policy,
+      AtomicBoolean widened,
       FetchCounters counters) {
     super(version);
     this.streams = streams;
     this.cache = cache;
     this.policy = policy;
+    this.widened = widened;
     this.counters = counters;
   }
 
@@ -65,7 +69,7 @@ final class RemoteFile extends ListedFile {
 
   @Override
   public ReadAhead readAhead(List<List<ByteRange>> lanes, long bytes, MemoryBudget budget) {
-    return new RemoteReadAhead(this, lanes, bytes, budget);
+    return new RemoteReadAhead(this, lanes, bytes, budget, widened);
   }
 
   /** Starts to fetch a range. The caller must {@link #await} or {@link #cancel} it. */

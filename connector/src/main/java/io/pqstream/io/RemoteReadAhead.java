@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +41,7 @@ final class RemoteReadAhead implements ReadAhead {
   private final RemoteFile file;
   private final MemoryBudget budget;
   private final long allowed;
+  private final AtomicBoolean widened;
   private final List<Lane> lanes = new ArrayList<>();
 
   /** The part of merged requests that is wanted. The window narrows by it, to leave gaps room. */
@@ -53,10 +55,18 @@ final class RemoteReadAhead implements ReadAhead {
   private long freedSinceRound;
   private boolean freedLongPiece;
 
-  RemoteReadAhead(RemoteFile file, List<List<ByteRange>> ranges, long bytes, MemoryBudget budget) {
+  /** Starts wide if {@code widened} is set, and sets it when it is widened itself. */
+  RemoteReadAhead(
+      RemoteFile file,
+      List<List<ByteRange>> ranges,
+      long bytes,
+      MemoryBudget budget,
+      AtomicBoolean widened) {
     this.file = file;
     this.budget = budget;
     this.allowed = bytes;
+    this.widened = widened;
+    this.wide = widened.get();
     for (List<ByteRange> laneRanges : ranges) {
       Lane lane = new Lane(new LaneRanges(laneRanges, file.length()));
       lanes.add(lane);
@@ -91,6 +101,7 @@ final class RemoteReadAhead implements ReadAhead {
   public void widen() {
     if (!wide && !lanes.isEmpty()) {
       wide = true;
+      widened.set(true);
       round(lanes.get(0));
     }
   }

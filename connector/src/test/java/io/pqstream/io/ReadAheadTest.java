@@ -162,6 +162,26 @@ class ReadAheadTest {
   }
 
   @Test
+  void onceWidenedTheLaterSplitsOfThatScanAloneStartWide() throws IOException {
+    assertThat(firstWindow(sources)).isLessThanOrEqualTo(2 * MIB);
+    assertThat(firstWindow(sources)).isGreaterThan(5 * MIB);
+    FileSources otherScan = new FileSources(RemoteStore.configuration(), FetchOptions.DEFAULT);
+    assertThat(firstWindow(otherScan)).isLessThanOrEqualTo(2 * MIB);
+  }
+
+  /** Returns the bytes that a first read sets on their way, and then widens. */
+  private long firstWindow(FileSources scan) throws IOException {
+    try (FileSource file = scan.open(RemoteStore.list(folder.resolve("data")));
+        ReadAhead ahead = file.readAhead(table(1, 1, 1, content.length), 8 * MIB, budget)) {
+      assertReads(ahead.lane(0), content, 0, 100);
+      long window = budget.used();
+      ahead.widen();
+      assertThat(budget.used()).isGreaterThan(4 * MIB);
+      return window;
+    }
+  }
+
+  @Test
   void goesOnFetchingAheadWhileALargeRowOverdrawsTheBudget() throws IOException {
     budget.charge(2 * budget.limit());
     try (FileSource file = open("remote");
