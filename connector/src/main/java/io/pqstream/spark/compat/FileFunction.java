@@ -74,8 +74,7 @@ final class FileFunction
   public scala.collection.Iterator<InternalRow> apply(PartitionedFile file) {
     FileSplit split = Internal.FILE_FORMAT.require(() -> split(file));
     Iterator<?> output;
-    if (pruned.contains(split.version())) {
-      accumulate(ScanMetric.FILES_PRUNED, split.start() == 0 ? 1 : 0);
+    if (pruned.skips(split, this::accumulate)) {
       output = Collections.emptyIterator();
     } else {
       TaskReader reader = idleReader();
