@@ -58,11 +58,6 @@ public record PrunedFiles(@Nullable Broadcast<byte[]> packedPlan) implements Ser
     return true;
   }
 
-  /** Tells whether this very version of the file is ruled out. */
-  public boolean contains(io.pqstream.io.FileVersion file) {
-    return packedPlan != null && !unpack(packedPlan.value()).mayMatch(file);
-  }
-
   private static synchronized SidecarPlanner.Plan unpack(byte[] packed) {
     try {
       SidecarPlanner.Plan plan = UNPACKED.get(packed);

@@ -1,10 +1,13 @@
 package io.pqstream.spark.sidecar;
 
+import static io.pqstream.spark.Queries.accumulated;
+import static io.pqstream.spark.Queries.metric;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pqstream.io.RemoteStore;
 import io.pqstream.io.SampleFiles;
+import io.pqstream.spark.scan.ScanMetric;
 import io.pqstream.testing.SharedSpark;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,11 +55,34 @@ class RemoteScanTest {
     Map<String, String> cached = Map.of("cacheDir", cache.toString());
     store.reads.clear();
 
-    assertThat(load(cached).where("key = 12").collectAsList()).hasSize(SampleFiles.GROUP_ROWS);
+    Dataset<Row> first = load(cached).where("key = 12");
+    assertThat(first.collectAsList()).hasSize(SampleFiles.GROUP_ROWS);
     assertThat(store.takeDataFiles()).containsExactly("f2");
-    assertThat(load(cached).where("key = 12").collectAsList()).hasSize(SampleFiles.GROUP_ROWS);
+    assertThat(metric(first, ScanMetric.FILES_PRUNED)).isEqualTo(3);
+    assertThat(metric(first, ScanMetric.ROW_GROUPS_PRUNED)).isEqualTo(7);
+    assertThat(metric(first, ScanMetric.REQUESTS)).isPositive();
+    assertThat(metric(first, ScanMetric.BYTES_FETCHED))
+        .isEqualTo(Files.size(root.resolve("half=1/f2")));
+
+    Dataset<Row> second = load(cached).where("key = 12");
+    assertThat(second.collectAsList()).hasSize(SampleFiles.GROUP_ROWS);
     assertThat(store.reads).isEmpty();
+    assertThat(metric(second, ScanMetric.REQUESTS)).isZero();
+    assertThat(metric(second, ScanMetric.CACHE_HITS)).isPositive();
     assertThat(store.openStreams).hasValue(0);
+  }
+
+  @Test
+  void aSqlPathKeepsEveryRowOfItsSplitsAndCountsEachPrunedGroupOnce() throws Exception {
+    SidecarJob.write(spark, RemoteStore.uri(root));
+    spark.conf().set("spark.sql.files.maxPartitionBytes", 800);
+    Dataset<Row> query =
+        spark.sql("select * from pqstream.`" + RemoteStore.uri(root) + "` where key = 12");
+    long pruned =
+        accumulated(
+            ScanMetric.ROW_GROUPS_PRUNED,
+            () -> assertThat(query.collectAsList()).hasSize(SampleFiles.GROUP_ROWS));
+    assertThat(pruned).isEqualTo(7);
   }
 
   @ParameterizedTest
