@@ -9,10 +9,10 @@ import java.util.List;
 
 /**
  * Lanes over a local file, where the kernel does the reading ahead. Each read of the disk goes on
- * into the lane's small buffer, so a page and the next header take one system call between them.
+ * into the lane's small buffer, so several small pages and their headers take one system call.
  */
 final class LocalReadAhead implements ReadAhead {
-  private static final int LONGEST_BUFFER = 8 << 10;
+  private static final int LONGEST_BUFFER = 64 << 10;
   private static final byte[] NO_BUFFER = {};
 
   private final LocalFile file;
