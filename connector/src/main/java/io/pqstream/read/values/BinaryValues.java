@@ -100,6 +100,11 @@ public final class BinaryValues extends Values implements BinarySink {
     strings = new UTF8String[size];
   }
 
+  /** Returns by id the dictionary's strings that are shared and have been asked for. */
+  public @Nullable UTF8String[] sharedStrings() {
+    return dictionary == null ? NO_STRINGS : dictionary.strings;
+  }
+
   private UTF8String entry(int id) {
     if (id >= strings.length) {
       return wrap(references[id]);

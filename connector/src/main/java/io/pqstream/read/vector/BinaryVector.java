@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class BinaryVector extends FieldVector {
   private final BinaryValues values;
   private long[] references = {};
+  private @Nullable UTF8String[] shared = {};
 
   public BinaryVector(DataType type, BinaryValues values) {
     super(type);
@@ -25,6 +26,7 @@ public final class BinaryVector extends FieldVector {
   /** Shows values by their references, which are indexed by row. */
   public void show(long[] references) {
     this.references = references;
+    this.shared = values.sharedStrings();
   }
 
   /** Returns the array that holds a row's bytes, until the next batch. */
@@ -52,7 +54,12 @@ public final class BinaryVector extends FieldVector {
 
   @Override
   public @Nullable UTF8String getUTF8String(int row) {
-    return isNullAt(row) ? null : values.string(references[row]);
+    if (isNullAt(row)) {
+      return null;
+    }
+    long id = ~references[row];
+    UTF8String known = id >= 0 && id < shared.length ? shared[(int) id] : null;
+    return known != null ? known : values.string(~id);
   }
 
   /** Hands over a long value's own array, and copies any other. */
