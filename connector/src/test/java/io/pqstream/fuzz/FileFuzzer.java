@@ -1,13 +1,10 @@
 package io.pqstream.fuzz;
 
 import io.pqstream.format.ByteRange;
-import io.pqstream.format.ByteSource;
 import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.Footer;
 import io.pqstream.format.UnsupportedFileException;
 import io.pqstream.io.FileSource;
-import io.pqstream.io.ReadAhead;
-import io.pqstream.memory.MemoryBudget;
 import io.pqstream.memory.Workspace;
 import io.pqstream.read.FieldMatching;
 import io.pqstream.read.FileScan;
@@ -16,6 +13,7 @@ import io.pqstream.read.ReadContext;
 import io.pqstream.read.ReadOptions;
 import io.pqstream.read.SchemaMismatchException;
 import io.pqstream.read.TimeRules;
+import io.pqstream.testing.UnbufferedSource;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -145,7 +143,7 @@ public final class FileFuzzer {
   }
 
   /** A file in memory. A read outside it is the reader's fault, and fails as such. */
-  private static final class ArraySource implements FileSource, ReadAhead {
+  private static final class ArraySource extends UnbufferedSource {
     private final byte[] bytes;
 
     ArraySource(byte[] bytes) {
@@ -158,26 +156,8 @@ public final class FileFuzzer {
     }
 
     @Override
-    public String name() {
-      return "mutant.parquet";
-    }
-
-    @Override
     public long length() {
       return bytes.length;
     }
-
-    @Override
-    public ReadAhead readAhead(List<List<ByteRange>> lanes, long most, MemoryBudget budget) {
-      return this;
-    }
-
-    @Override
-    public ByteSource lane(int index) {
-      return this;
-    }
-
-    @Override
-    public void close() {}
   }
 }

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pqstream.format.ByteRange;
 import io.pqstream.format.Footer;
-import io.pqstream.io.FileSource;
 import io.pqstream.io.ReadAhead;
 import io.pqstream.memory.MemoryBudget;
 import io.pqstream.memory.Workspace;
+import io.pqstream.testing.UnbufferedSource;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -154,16 +154,11 @@ final class SampleScan {
         : (Object) vector.getInt(row);
   }
 
-  private final class Source implements FileSource, ReadAhead {
+  private final class Source extends UnbufferedSource {
     @Override
     public void readFully(long position, byte[] into, int offset, int length) {
       System.arraycopy(file, (int) position, into, offset, length);
       bytesRead += length;
-    }
-
-    @Override
-    public String name() {
-      return "sample.parquet";
     }
 
     @Override
@@ -176,13 +171,5 @@ final class SampleScan {
       lanes.forEach(announced::addAll);
       return this;
     }
-
-    @Override
-    public Source lane(int index) {
-      return this;
-    }
-
-    @Override
-    public void close() {}
   }
 }
