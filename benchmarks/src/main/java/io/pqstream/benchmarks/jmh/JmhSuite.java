@@ -97,7 +97,7 @@ public final class JmhSuite {
             // The first of these goes on loading classes.
             .warmupIterations(Settings.scale(10, 0))
             .warmupTime(iteration)
-            .measurementIterations(Settings.runs(15))
+            .measurementIterations(Settings.runs(25))
             .measurementTime(iteration)
             .shouldFailOnError(true)
             .verbosity(VerboseMode.SILENT);

@@ -19,7 +19,7 @@ import org.apache.spark.sql.types.StructType;
 
 /** Reads a given number of huge pages with the reader alone, in the heap that this JVM has. */
 final class PageAlone {
-  private static final StructType SCHEMA = new StructType().add("payload", DataTypes.BinaryType);
+  static final StructType SCHEMA = new StructType().add("payload", DataTypes.BinaryType);
 
   private PageAlone() {}
 
@@ -57,7 +57,7 @@ final class PageAlone {
     return (long) pages * PageSuite.ROWS * HugePageFile.VALUE_BYTES;
   }
 
-  private static long read(DirectReader reader, int pages) throws IOException {
+  static long read(DirectReader reader, int pages) throws IOException {
     long total = reader.sum(PageAlone::lengths);
     if (total != bytes(pages)) {
       throw new IllegalStateException("Read " + total + " bytes instead of " + bytes(pages));

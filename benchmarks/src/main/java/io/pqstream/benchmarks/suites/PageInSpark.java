@@ -4,7 +4,6 @@ import static io.pqstream.benchmarks.harness.ResultTable.mebibytes;
 import static io.pqstream.benchmarks.harness.ResultTable.ratio;
 import static io.pqstream.benchmarks.harness.ResultTable.seconds;
 
-import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import io.pqstream.benchmarks.harness.BarChart;
 import io.pqstream.benchmarks.harness.BarChart.Bar;
 import io.pqstream.benchmarks.harness.Generated;
@@ -14,9 +13,6 @@ import io.pqstream.benchmarks.harness.Race;
 import io.pqstream.benchmarks.harness.ResultTable;
 import io.pqstream.benchmarks.harness.Settings;
 import io.pqstream.cli.HugePageFile;
-import java.io.EOFException;
-import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +42,7 @@ final class PageInSpark {
       Race race =
           new Race("page " + format)
               .add(format, () -> sumLengths(spark, format, file))
-              .add("bare zstd-jni", () -> decompress(file));
+              .add("bare zstd-jni", () -> BareZstd.intoOneBuffer(file));
       times = List.copyOf(race.run(2, 11).values());
     }
     ResultTable table =
@@ -84,22 +80,5 @@ final class PageInSpark {
         .selectExpr("sum(length(payload))")
         .first()
         .getLong(0);
-  }
-
-  /** Decompresses the page into one small buffer, and returns the bytes that are values. */
-  private static long decompress(Path file) throws IOException {
-    byte[] buffer = new byte[128 << 10];
-    try (FirstPage page = FirstPage.open(file);
-        InputStream zstd = new ZstdInputStreamNoFinalizer(page.body())) {
-      long total = 0;
-      while (total < page.header().getUncompressed_page_size()) {
-        int count = zstd.read(buffer);
-        if (count < 0) {
-          throw new EOFException(file.toString());
-        }
-        total += count;
-      }
-      return total - (long) Integer.BYTES * PageSuite.ROWS;
-    }
   }
 }

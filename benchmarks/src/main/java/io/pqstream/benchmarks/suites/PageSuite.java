@@ -16,7 +16,7 @@ public final class PageSuite {
 
   public static void main(String[] arguments) throws Exception {
     for (String name :
-        Settings.cases(arguments, List.of("pqstream", "spark", "alone", "ten-times"))) {
+        Settings.cases(arguments, List.of("pqstream", "spark", "ceiling", "alone", "ten-times"))) {
       int pages = name.equals("ten-times") ? 10 : 1;
       file(1);
       file(pages);
@@ -24,6 +24,7 @@ public final class PageSuite {
         switch (name) {
           case "pqstream" -> Fork.run(512, PageInSpark.class, "pqstream");
           case "spark" -> Fork.run(10 << 10, PageInSpark.class, "parquet");
+          case "ceiling" -> Fork.run(512, PageCeiling.class);
           default -> Fork.run(96, PageAlone.class, Integer.toString(pages));
         }
       }
