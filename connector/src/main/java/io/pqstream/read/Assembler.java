@@ -30,6 +30,12 @@ abstract sealed class Assembler
       return Levels.atLeast(repetition, repetitionLevel)
           & Levels.atLeast(definitionLevel, definition);
     }
+
+    /** Returns the top bit of each of eight entries that starts a slot. */
+    long startedByEach(long repetitionLevels, long definitionLevels) {
+      return ~Levels.eachAtLeast(repetitionLevels, repetition + 1)
+          & Levels.eachAtLeast(definitionLevels, definition);
+    }
   }
 
   /** What the assemblers of one scan share. */

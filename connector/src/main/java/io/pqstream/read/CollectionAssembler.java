@@ -1,5 +1,6 @@
 package io.pqstream.read;
 
+import io.pqstream.format.LittleEndian;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.memory.Account;
 import io.pqstream.read.leaf.LeafBuffer;
@@ -51,7 +52,10 @@ final class CollectionAssembler extends Assembler {
     }
   }
 
-  /** Writes every entry to the next slot, and moves on only where the entry starts it. */
+  /**
+   * Takes eight entries at a time, and visits only those that start a slot. Each of the last few is
+   * written to the next slot, which moves on only where the entry starts it.
+   */
   private int findOffsets(int count) {
     byte[] definitions = guide.definitions();
     byte[] repetitions = guide.repetitions();
@@ -62,7 +66,23 @@ final class CollectionAssembler extends Assembler {
     int entries = guide.batchEntries();
     int slot = 0;
     int element = 0;
-    for (int i = 0; i < entries && slot <= count; i++) {
+    int i = 0;
+    for (; i <= entries - Long.BYTES; i += Long.BYTES) {
+      long eightRepetitions = LittleEndian.getLong(repetitions, i);
+      long eightDefinitions = LittleEndian.getLong(definitions, i);
+      long slotStarts = own.startedByEach(eightRepetitions, eightDefinitions);
+      long elementStarts = inner.startedByEach(eightRepetitions, eightDefinitions);
+      if (Long.bitCount(slotStarts) > count - slot) {
+        throw disagreement(repeated);
+      }
+      for (; slotStarts != 0; slotStarts &= slotStarts - 1) {
+        int bit = Long.numberOfTrailingZeros(slotStarts);
+        starts[slot] = element + Long.bitCount(elementStarts & ~(-1L << bit));
+        slotLevels[slot++] = definitions[i + bit / Byte.SIZE];
+      }
+      element += Long.bitCount(elementStarts);
+    }
+    for (; i < entries && slot <= count; i++) {
       starts[slot] = element;
       slotLevels[slot] = definitions[i];
       slot += own.startedBy(repetitions[i], definitions[i]);

@@ -14,16 +14,20 @@ public final class Levels {
 
   /** Counts the levels in a stretch that are {@code least} or more. */
   public static int countAtLeast(byte[] levels, int from, int to, int least) {
-    long toReach = (128 - least) * EACH_BYTE;
     int count = 0;
     int i = from;
     for (; i <= to - Long.BYTES; i += Long.BYTES) {
-      count += Long.bitCount((LittleEndian.getLong(levels, i) + toReach) & TOP_BITS);
+      count += Long.bitCount(eachAtLeast(LittleEndian.getLong(levels, i), least));
     }
     for (; i < to; i++) {
       count += atLeast(levels[i], least);
     }
     return count;
+  }
+
+  /** Returns the top bit of each of eight levels that is {@code least} or more. */
+  public static long eachAtLeast(long levels, int least) {
+    return (levels + (128 - least) * EACH_BYTE) & TOP_BITS;
   }
 
   /** Returns 1 if {@code level} is {@code least} or more, and otherwise 0, without a branch. */
@@ -41,7 +45,7 @@ public final class Levels {
     long left = rows;
     int i = from;
     for (; i <= to - Long.BYTES; i += Long.BYTES) {
-      int starts = Long.bitCount(~(LittleEndian.getLong(repetitions, i) + ~TOP_BITS) & TOP_BITS);
+      int starts = Long.BYTES - Long.bitCount(eachAtLeast(LittleEndian.getLong(repetitions, i), 1));
       if (starts > left) {
         break;
       }
