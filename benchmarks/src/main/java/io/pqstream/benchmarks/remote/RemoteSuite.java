@@ -97,7 +97,8 @@ public final class RemoteSuite {
     Path folder = RemoteData.largeFile(spark, rowGroupMebibytes);
     if (!Settings.prepareOnly()) {
       String name = "3 of 16 columns, " + rowGroupMebibytes + " MiB row groups";
-      race(name, folder, rows -> rows.selectExpr("max(c1)", "max(c6)", "max(c11)"), 2, 5);
+      // Queries this short are much planning, which takes the JIT many rounds.
+      race(name, folder, rows -> rows.selectExpr("max(c1)", "max(c6)", "max(c11)"), 15, 11);
     }
   }
 
