@@ -229,8 +229,17 @@ class ReadAheadTest {
   void aLocalPageAndTheNextHeaderTakeOneRead() throws IOException {
     try (FileSource file = open("file");
         ReadAhead ahead = file.readAhead(table(1, 1, 1, 5_000_000), MIB, budget)) {
-      assertReadsPages(ahead.lane(0), content, 0, 5_000_000, 50_000);
+      assertReadsPages(ahead.lane(0), content, 0, 5_000_000, 125_000);
     }
-    assertThat(sources.counters().requests()).isEqualTo(101);
+    assertThat(sources.counters().requests()).isEqualTo(41);
+  }
+
+  @Test
+  void smallLocalPagesShareARead() throws IOException {
+    try (FileSource file = open("file");
+        ReadAhead ahead = file.readAhead(table(1, 1, 1, 5_000_000), MIB, budget)) {
+      assertReadsPages(ahead.lane(0), content, 0, 5_000_000, 2_000);
+    }
+    assertThat(sources.counters().requests()).isLessThanOrEqualTo(5_000_000 / 60_000);
   }
 }

@@ -11,7 +11,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.TreeMap;
 import org.apache.parquet.format.ColumnChunk;
@@ -129,6 +128,7 @@ class HugeOffsetsTest {
     return new SchemaElement(name).setType(type).setRepetition_type(FieldRepetitionType.REQUIRED);
   }
 
+  /** Reading a hole writes nothing, since no test looks at those bytes. */
   private static final class SparseFile extends UnbufferedSource {
     private final TreeMap<Long, byte[]> pieces = new TreeMap<>();
     private long length;
@@ -146,7 +146,6 @@ class HugeOffsetsTest {
 
     @Override
     public void readFully(long position, byte[] into, int offset, int count) {
-      Arrays.fill(into, offset, offset + count, (byte) 0);
       pieces
           .subMap(pieces.floorKey(position), position + count)
           .forEach(
