@@ -59,6 +59,8 @@
         <configuration>
           <!-- This JVM makes the huge pages; the Sparks that it forks have small heaps. -->
           <argLine>-Xmx2g</argLine>
+          <!-- A test mostly waits for one thread of one Spark. -->
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <pqstream.root>${project.basedir}/..</pqstream.root>
           </systemPropertyVariables>
