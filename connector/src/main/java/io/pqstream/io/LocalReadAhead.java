@@ -13,6 +13,10 @@ import java.util.List;
  */
 final class LocalReadAhead implements ReadAhead {
   private static final int LONGEST_BUFFER = 64 << 10;
+
+  /** A long read is likely followed by another, whose bytes would only be copied once more. */
+  private static final int AFTER_A_LONG_READ = 4 << 10;
+
   private static final byte[] NO_BUFFER = {};
 
   private final LocalFile file;
@@ -83,7 +87,8 @@ final class LocalReadAhead implements ReadAhead {
     private void readThrough(long position, byte[] into, int offset, int length)
         throws IOException {
       long end = position + length;
-      int extra = wantedAt(end);
+      int extra =
+          Math.min(wantedAt(end), length > buffer.length ? AFTER_A_LONG_READ : buffer.length);
       int last = Math.min(length, LocalFile.LONGEST_READ - extra);
       int before = length - last;
       file.readFully(position, into, offset, before);
