@@ -95,12 +95,7 @@ final class SnappyDecoder extends Lz77Decoder {
         break;
       }
       if (length <= distance && length <= 16) {
-        // In a page of numbers, a needless second load would wait for the stores just made.
-        if (length <= Long.BYTES) {
-          LittleEndian.putLong(out, to, LittleEndian.getLong(out, to - distance));
-        } else {
-          WideCopies.copy16(out, to - distance, out, to);
-        }
+        WideCopies.copy16(out, to - distance, out, to);
       } else if (distance > 0) {
         WideCopies.copyMatch(out, to, distance, length);
       } else {
