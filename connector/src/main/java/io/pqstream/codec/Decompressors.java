@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Decompressors implements Closeable {
   /**
    * From this ratio of compression on, snappy-java is the faster decoder. It calls {@code memmove}
-   * for every element, so ours is faster on the short ones that numbers and text yield.
+   * for every element, so ours is faster on the short ones that numbers and keys yield.
    */
   private static final int SNAPPY_RATIO_OF_LONG_MATCHES = 4;
 
