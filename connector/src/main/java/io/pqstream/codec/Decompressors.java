@@ -19,10 +19,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Decompressors implements Closeable {
   /**
-   * From this ratio of compression on, snappy-java is the faster decoder. It calls {@code memmove}
-   * for every element, so ours is faster on the short ones that numbers and keys yield.
+   * A page that compresses this well has many long or repeating matches, on which snappy-java is up
+   * to twice as fast as our decoder. On the short elements of other pages, ours is the faster.
    */
-  private static final int SNAPPY_RATIO_OF_LONG_MATCHES = 4;
+  private static final int SNAPPY_RATIO_OF_LONG_MATCHES = 3;
 
   private final Workspace workspace;
 

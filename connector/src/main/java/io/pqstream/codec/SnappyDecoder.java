@@ -1,46 +1,27 @@
 package io.pqstream.codec;
 
+import static io.pqstream.codec.SnappyTags.FAR_MATCH;
+import static io.pqstream.codec.SnappyTags.LITERAL;
+import static io.pqstream.codec.SnappyTags.LONGEST_TAG_LITERAL;
 import static org.apache.parquet.format.CompressionCodec.SNAPPY;
 
 import io.pqstream.format.LittleEndian;
 import java.io.IOException;
 
-/**
- * Parses a raw Snappy block: its length as a varint, then elements. The low two bits of an
- * element's first byte, its tag, give its kind.
- *
- * <pre>
- * llllll00            literal of l + 1 bytes; from l = 60 on, l - 59 more bytes hold that l
- * dddlll01 + 1 byte   match of l + 4 bytes, at a distance of 11 bits
- * llllll10 + 2 bytes  match of l + 1 bytes, at a distance of 16 bits
- * llllll11 + 4 bytes  match of l + 1 bytes, at a distance of 32 bits
- * </pre>
- */
+/** Parses a raw Snappy block: its length as a varint, then {@linkplain SnappyTags elements}. */
 final class SnappyDecoder extends Lz77Decoder {
-  private static final int LITERAL = 0;
-  private static final int NEAR_MATCH = 1;
-  private static final int FAR_MATCH = 3;
-  private static final int LONGEST_TAG_LITERAL = 60;
+  /** Room for any element that its tag sizes, and for a turn of a loop, on either side. */
+  private static final int MARGIN = 64 + WideCopies.OVERRUN;
 
-  // Room for the longest literal and match that one turn of the fast loop takes.
-  private static final int INPUT_MARGIN = LONGEST_TAG_LITERAL + WideCopies.OVERRUN;
-  private static final int OUTPUT_MARGIN = LONGEST_TAG_LITERAL + 64 + WideCopies.OVERRUN;
+  /** The narrow loop wins back what a stop costs in about this many bytes. */
+  private static final int COST_OF_A_STOP = 256;
 
-  /** By tag: a match's length in the low byte, and the tag's share of its distance above it. */
-  private static final short[] MATCHES = matchTable();
+  /** A page starts in the narrow loop, and leaves it for good once its stops have used this up. */
+  private long narrowCredit = 16 * COST_OF_A_STOP;
 
   SnappyDecoder(CompressedInput input, int size, History history) throws IOException {
     super(input, size, history);
     start();
-  }
-
-  private static short[] matchTable() {
-    short[] table = new short[256];
-    for (int tag = 0; tag < table.length; tag++) {
-      boolean near = (tag & 3) == NEAR_MATCH;
-      table[tag] = (short) (near ? ((tag >>> 5) << 8) | (((tag >>> 2) & 7) + 4) : (tag >>> 2) + 1);
-    }
-    return table;
   }
 
   @Override
@@ -59,53 +40,43 @@ final class SnappyDecoder extends Lz77Decoder {
     }
   }
 
-  /** Takes a literal, if there is one, and the match after it in each turn: they alternate. */
   @Override
   int decodeFast(byte[] out, int base, int position, int limit) {
-    byte[] in = input.buffer;
-    int from = input.position;
+    int inputEnd = input.limit - MARGIN;
+    int outputEnd = limit - MARGIN;
     int to = position;
-    int inputEnd = input.limit - INPUT_MARGIN;
-    int outputEnd = limit - OUTPUT_MARGIN;
-    while (from < inputEnd && to < outputEnd) {
-      long element = LittleEndian.getLong(in, from);
-      int word = (int) element;
-      if ((word & 3) == LITERAL) {
-        int length = ((word & 0xFF) >>> 2) + 1;
-        if (length < Long.BYTES) {
-          LittleEndian.putLong(out, to, element >>> 8);
-        } else if (length <= 16) {
-          WideCopies.copy16(in, from + 1, out, to);
-        } else if (length <= LONGEST_TAG_LITERAL) {
-          System.arraycopy(in, from + 1, out, to, length);
-        } else {
-          break;
-        }
-        from += 1 + length;
-        to += length;
-        word = LittleEndian.getInt(in, from);
-      }
-      // Near and middle matches alternate at random, so no branch tells them apart: the kind is
-      // also the number of distance bytes. A second literal comes out with the distance 0.
-      int kind = word & 3;
-      int entry = MATCHES[word & 0xFF];
-      int length = entry & 0xFF;
-      int distance = (entry & 0x700) | ((word >>> 8) & ~(-1 << (kind << 3)));
-      if (kind == FAR_MATCH || distance > to - base) {
-        break;
-      }
-      if (length <= distance && length <= 16) {
-        WideCopies.copy16(out, to - distance, out, to);
-      } else if (distance > 0) {
-        WideCopies.copyMatch(out, to, distance, length);
+    while (true) {
+      if (narrowCredit > 0) {
+        int start = to;
+        to = SnappyLoop.NARROW.run(input, inputEnd, out, base, to, outputEnd);
+        narrowCredit += to - start - COST_OF_A_STOP;
       } else {
-        break;
+        to = SnappyLoop.WIDE.run(input, inputEnd, out, base, to, outputEnd);
       }
-      from += 1 + kind;
+      int length = input.position < inputEnd && to < outputEnd ? copyElement(out, base, to) : 0;
+      if (length == 0) {
+        return to;
+      }
       to += length;
     }
-    input.position = from;
-    return to;
+  }
+
+  /** Copies the element at which a loop stopped and returns its length, or 0 if it is unusual. */
+  private int copyElement(byte[] out, int base, int to) {
+    int word = LittleEndian.getInt(input.buffer, input.position);
+    int length = SnappyTags.length(word);
+    int distance = SnappyTags.distance(word);
+    if (distance > 0 && distance <= to - base) {
+      WideCopies.copyMatch(out, to, distance, length);
+      input.position += 1 + SnappyTags.kind(word);
+      return length;
+    }
+    if (SnappyTags.kind(word) == LITERAL && length <= LONGEST_TAG_LITERAL) {
+      System.arraycopy(input.buffer, input.position + 1, out, to, length);
+      input.position += 1 + length;
+      return length;
+    }
+    return 0;
   }
 
   @Override
@@ -114,16 +85,17 @@ final class SnappyDecoder extends Lz77Decoder {
       return false;
     }
     int tag = input.readByte();
-    int kind = tag & 3;
+    int kind = SnappyTags.kind(tag);
+    int length = SnappyTags.length(tag);
     if (kind == LITERAL) {
-      int length = (tag >>> 2) + 1;
       literal(
           length <= LONGEST_TAG_LITERAL
               ? length
               : input.readNumber(length - LONGEST_TAG_LITERAL) + 1);
+    } else if (kind == FAR_MATCH) {
+      match(input.readNumber(4), length);
     } else {
-      int entry = MATCHES[tag];
-      match((entry & 0x700) | input.readNumber(kind == FAR_MATCH ? 4 : kind), entry & 0xFF);
+      match(SnappyTags.distance(tag | ((int) input.readNumber(kind) << 8)), length);
     }
     return true;
   }

@@ -12,12 +12,10 @@ final class WideCopies {
 
   private WideCopies() {}
 
-  /** Copies the 16 bytes as they were before the call, so the two ranges may overlap. */
+  /** The second half may copy what the first has just written. */
   static void copy16(byte[] source, int from, byte[] out, int to) {
-    long first = getLong(source, from);
-    long second = getLong(source, from + 8);
-    putLong(out, to, first);
-    putLong(out, to + 8, second);
+    putLong(out, to, getLong(source, from));
+    putLong(out, to + 8, getLong(source, from + 8));
   }
 
   /** Copies {@code length} bytes from {@code distance > 0} before {@code to}, which may overlap. */
@@ -26,7 +24,7 @@ final class WideCopies {
       repeatPattern(out, to, distance, length);
       return;
     }
-    extend16(out, to, distance);
+    copy16(out, to - distance, out, to);
     if (length > 16) {
       copyRest(out, to + 16, distance, to + length);
     }
@@ -34,14 +32,8 @@ final class WideCopies {
 
   private static void copyRest(byte[] out, int start, int distance, int end) {
     for (int to = start; to < end; to += 16) {
-      extend16(out, to, distance);
+      copy16(out, to - distance, out, to);
     }
-  }
-
-  /** The second half may copy what the first has just written. */
-  private static void extend16(byte[] out, int to, int distance) {
-    putLong(out, to, getLong(out, to - distance));
-    putLong(out, to + 8, getLong(out, to + 8 - distance));
   }
 
   private static void repeatPattern(byte[] out, int to, int period, int length) {

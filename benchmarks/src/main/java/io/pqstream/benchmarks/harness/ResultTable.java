@@ -33,6 +33,10 @@ public final class ResultTable {
     return String.format(Locale.ROOT, "%.2fx", ratio);
   }
 
+  public static String speed(double bytesPerSecond) {
+    return String.format(Locale.ROOT, "%,.0f MB/s", bytesPerSecond / 1e6);
+  }
+
   /** Formats bytes, or NaN for what this system does not report. */
   public static String mebibytes(double bytes) {
     double value = bytes / (1 << 20);

@@ -1,6 +1,7 @@
 package io.pqstream.benchmarks.suites;
 
 import static io.pqstream.benchmarks.harness.ResultTable.ratio;
+import static io.pqstream.benchmarks.harness.ResultTable.speed;
 
 import io.pqstream.benchmarks.data.PlainFiles;
 import io.pqstream.benchmarks.harness.Race;
@@ -19,7 +20,10 @@ import java.util.List;
 import java.util.Locale;
 import org.xerial.snappy.Snappy;
 
-/** Races the streaming Snappy decoder against snappy-java's block call, on a page of text. */
+/**
+ * Races our Snappy decoder against snappy-java's block call: on a large page of text, and on small
+ * ones.
+ */
 public final class SnappySuite {
   private static final int BUFFER = 256 << 10;
 
@@ -36,22 +40,22 @@ public final class SnappySuite {
   }
 
   public static void main(String[] arguments) throws Exception {
-    List<String> cases = Settings.cases(arguments, List.of("small-reads", "large-reads"));
+    List<String> cases = Settings.cases(arguments, List.of("small-reads", "large-reads", "pages"));
     Path file = PlainFiles.text(Settings.scale(64 << 20, 1 << 20));
     if (Settings.prepareOnly()) {
       return;
     }
     SnappySuite suite = new SnappySuite(file);
-    ResultTable table =
-        new ResultTable(
-            "snappy", "size of each read", "streaming", "snappy-java", "speed against snappy-java");
     for (String name : cases) {
-      suite.race(name, name.equals("small-reads") ? 64 << 10 : 4 << 20, table);
+      switch (name) {
+        case "small-reads" -> suite.race(name, 64 << 10);
+        case "large-reads" -> suite.race(name, 4 << 20);
+        default -> new SnappyPages(suite.footer).run();
+      }
     }
-    table.publish();
   }
 
-  private void race(String name, int readSize, ResultTable table) throws Exception {
+  private void race(String name, int readSize) throws Exception {
     byte[] ours = new byte[size];
     byte[] theirs = new byte[size];
     Race race =
@@ -65,15 +69,15 @@ public final class SnappySuite {
       throw new IllegalStateException(
           "The decoders differ at byte " + Arrays.mismatch(ours, theirs));
     }
+    ResultTable table =
+        new ResultTable(
+            "snappy", "size of each read", "streaming", "snappy-java", "speed against snappy-java");
     table.add(
         String.format(Locale.ROOT, "%,d KiB", readSize >> 10),
-        speed(times.get(0)),
-        speed(times.get(1)),
+        speed(size / times.get(0)),
+        speed(size / times.get(1)),
         ratio(times.get(1) / times.get(0)));
-  }
-
-  private String speed(double seconds) {
-    return String.format(Locale.ROOT, "%,.0f MB/s", size / seconds / 1e6);
+    table.publish();
   }
 
   private int stream(byte[] out, int readSize) throws IOException {
