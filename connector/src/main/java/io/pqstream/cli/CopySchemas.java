@@ -7,6 +7,7 @@ import io.pqstream.io.FetchOptions;
 import io.pqstream.io.FileVersion;
 import io.pqstream.spark.compat.SparkWrite;
 import io.pqstream.spark.schema.SchemaInference;
+import io.pqstream.spark.write.CodecMetadata;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,14 +23,11 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
-import org.apache.spark.sql.types.MetadataBuilder;
-import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** Works out, from its footer alone, the schema through which a file is copied. */
 final class CopySchemas {
-  private static final String SPARK_SCHEMA_KEY = "org.apache.spark.sql.parquet.row.metadata";
   private static final String USER_DEFINED = "\"type\":\"udt\"";
 
   /** A schema, and a sentence for each column whose type it changes. */
@@ -48,7 +46,7 @@ final class CopySchemas {
 
   synchronized CopySchema of(FileVersion file, Footer footer) throws IOException {
     Declared declared =
-        new Declared(shape(footer.schema().root()), footer.keyValue(SPARK_SCHEMA_KEY));
+        new Declared(shape(footer.schema().root()), footer.keyValue(Footer.SPARK_SCHEMA_KEY));
     CopySchema copy = known.get(declared);
     if (copy == null) {
       copy = resolve(file, footer);
@@ -58,12 +56,13 @@ final class CopySchemas {
   }
 
   private CopySchema resolve(FileVersion file, Footer footer) throws IOException {
-    StructType schema = (StructType) withoutCodecs(withEveryColumn(file, footer));
+    // A field's metadata would overrule the codec of the copy.
+    StructType schema = CodecMetadata.removeFrom(withEveryColumn(file, footer));
     Job job = Job.getInstance(new Configuration(false));
     FileMetaData written = SparkWrite.prepare(spark, job, Map.of(), schema).emptyFooter();
     List<String> changes =
         new ArrayList<>(TypeChanges.between(footer.schema(), Schema.of(written.getSchema())));
-    String recorded = footer.keyValue(SPARK_SCHEMA_KEY);
+    String recorded = footer.keyValue(Footer.SPARK_SCHEMA_KEY);
     if (recorded != null
         && recorded.contains(USER_DEFINED)
         && !schema.json().contains(USER_DEFINED)) {
@@ -118,33 +117,5 @@ final class CopySchemas {
           && haveSameFields(map.valueType(), other.valueType());
     }
     return true;
-  }
-
-  /** Drops the field metadata that would overrule the codec of the copy. */
-  private static DataType withoutCodecs(DataType type) {
-    if (type instanceof StructType struct) {
-      return new StructType(
-          Arrays.stream(struct.fields())
-              .map(CopySchemas::withoutCodecs)
-              .toArray(StructField[]::new));
-    }
-    if (type instanceof ArrayType array) {
-      return new ArrayType(withoutCodecs(array.elementType()), array.containsNull());
-    }
-    if (type instanceof MapType map) {
-      return new MapType(
-          withoutCodecs(map.keyType()), withoutCodecs(map.valueType()), map.valueContainsNull());
-    }
-    return type;
-  }
-
-  private static StructField withoutCodecs(StructField field) {
-    MetadataBuilder metadata =
-        new MetadataBuilder()
-            .withMetadata(field.metadata())
-            .remove("pqstream.compression")
-            .remove("pqstream.compressionLevel");
-    return new StructField(
-        field.name(), withoutCodecs(field.dataType()), field.nullable(), metadata.build());
   }
 }

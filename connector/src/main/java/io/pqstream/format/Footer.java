@@ -20,6 +20,9 @@ public final class Footer {
   /** The length of what follows the metadata: its length, and the magic bytes. */
   public static final int TRAILER_BYTES = Integer.BYTES + MAGIC_BYTES;
 
+  /** The key under which Spark's writer records its schema, as JSON. */
+  public static final String SPARK_SCHEMA_KEY = "org.apache.spark.sql.parquet.row.metadata";
+
   /** A longer footer is walked before an array is allocated for it, which fetches it twice. */
   private static final int LONGEST_UNVETTED = 16 << 20;
 

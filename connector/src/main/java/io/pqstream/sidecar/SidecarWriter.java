@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class SidecarWriter implements Closeable {
   private static final byte[] MAGIC = "PAR1".getBytes(StandardCharsets.US_ASCII);
-  private static final String SPARK_SCHEMA = "org.apache.spark.sql.parquet.row.metadata";
   private static final int MOST_MISFITS_NAMED = 10;
 
   /** A distinct profile, and how its schema differs from the first, if it does. */
@@ -131,7 +130,7 @@ final class SidecarWriter implements Closeable {
     header.setCreated_by(sameWriter ? first.metadata().getCreated_by() : "pqstream");
     header.setColumn_orders(sameOrders ? first.metadata().getColumn_orders() : null);
     // Spark's reader infers from this file instead of the first data file, and must find the same.
-    put(header, SPARK_SCHEMA, first.keyValue(SPARK_SCHEMA));
+    put(header, Footer.SPARK_SCHEMA_KEY, first.keyValue(Footer.SPARK_SCHEMA_KEY));
     put(header, FileSummary.ARROW_SCHEMA, arrowSchema);
     put(header, Manifest.KEY, new Manifest(profiles, files).encode());
     return header;

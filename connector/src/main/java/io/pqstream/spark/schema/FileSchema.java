@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The Spark schema of one file: the one that Spark recorded in it, or else a converted one. */
 final class FileSchema {
-  private static final String RECORDED_KEY = "org.apache.spark.sql.parquet.row.metadata";
 
   private final Footer footer;
   private final TypeMapping mapping;
@@ -30,7 +29,7 @@ final class FileSchema {
   FileSchema(Footer footer, TypeMapping mapping) {
     this.footer = footer;
     this.mapping = mapping;
-    this.recorded = parse(footer.keyValue(RECORDED_KEY));
+    this.recorded = parse(footer.keyValue(Footer.SPARK_SCHEMA_KEY));
   }
 
   /** Returns the schema, and adds to {@code losses} what its types do not keep. */

@@ -26,8 +26,6 @@ import org.jspecify.annotations.Nullable;
  * deeper field has its own. On one field, an option comes before metadata.
  */
 final class ColumnCompression {
-  private static final String CODEC_METADATA = "pqstream.compression";
-  private static final String LEVEL_METADATA = "pqstream.compressionLevel";
   private static final String CODEC_OPTION = "compression.";
   private static final String LEVEL_OPTION = "compressionLevel.";
   private static final int MOST_COLUMNS_LISTED = 20;
@@ -87,11 +85,11 @@ final class ColumnCompression {
     List<String> spellings =
         List.of(quoted(path), name, quoted(field.node().path()), field.node().toString());
     known.addAll(spellings);
-    String codecTag = metadata(field, CODEC_METADATA);
+    String codecTag = metadata(field, CodecMetadata.CODEC);
     Compression tagged =
         codecTag == null
             ? inherited
-            : inherited.withCodec(Compression.parse(codecTag, CODEC_METADATA + " of " + name));
+            : inherited.withCodec(Compression.parse(codecTag, CodecMetadata.CODEC + " of " + name));
     String codec = find(codecs, spellings);
     Compression chosen =
         codec == null ? tagged : inherited.withCodec(Compression.parse(codec, CODEC_OPTION + name));
@@ -100,11 +98,11 @@ final class ColumnCompression {
     if (level != null) {
       return chosen.withLevel(level, LEVEL_OPTION + name);
     }
-    String levelTag = metadata(field, LEVEL_METADATA);
+    String levelTag = metadata(field, CodecMetadata.LEVEL);
     if (levelTag == null || (codecTag != null && tagged.codec() != chosen.codec())) {
       return chosen;
     }
-    String source = LEVEL_METADATA + " of " + name;
+    String source = CodecMetadata.LEVEL + " of " + name;
     return chosen.withLevel(parseLevel(levelTag, source), source);
   }
 
