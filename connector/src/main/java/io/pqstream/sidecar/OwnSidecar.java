@@ -62,8 +62,9 @@ final class OwnSidecar implements Sidecar {
     Map<Integer, Profile> decoded = new HashMap<>();
     Map<Integer, Predicate> predicates = new HashMap<>();
     Map<String, Verdict> verdicts = new HashMap<>();
-    try (ForwardWindow window = window(sidecar, wanted)) {
-      for (Covered file : select(wanted)) {
+    List<Covered> chosen = select(wanted);
+    try (ForwardWindow window = window(sidecar, chosen)) {
+      for (Covered file : chosen) {
         Manifest.Entry entry = file.entry();
         Profile profile =
             decoded.computeIfAbsent(entry.profile(), i -> Profile.decode(profiles.get(i)));
@@ -88,8 +89,9 @@ final class OwnSidecar implements Sidecar {
 
   /** Throws if what it says of the wanted files is damaged. */
   void verify(FileSource sidecar, Names wanted) throws IOException {
-    try (ForwardWindow window = window(sidecar, wanted)) {
-      for (Covered file : select(wanted)) {
+    List<Covered> chosen = select(wanted);
+    try (ForwardWindow window = window(sidecar, chosen)) {
+      for (Covered file : chosen) {
         readRowGroups(window, file, bytes -> {});
       }
     }
@@ -103,7 +105,10 @@ final class OwnSidecar implements Sidecar {
 
   /** Opens a window over the row groups of the wanted files. */
   ForwardWindow window(FileSource sidecar, Names wanted) {
-    List<Covered> chosen = select(wanted);
+    return window(sidecar, select(wanted));
+  }
+
+  private ForwardWindow window(FileSource sidecar, List<Covered> chosen) {
     if (chosen.isEmpty()) {
       return new ForwardWindow(sidecar, new ByteRange(0, 0));
     }
