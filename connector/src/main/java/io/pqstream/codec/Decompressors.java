@@ -29,6 +29,9 @@ public final class Decompressors implements Closeable {
   /** The contexts that whole pages share, each made when first needed. */
   private final Footprint contexts;
 
+  /** Stays empty: the matches of a page that is decoded whole all lie in its own array. */
+  private final History noHistory;
+
   private @Nullable ZstdDecompressCtx zstd;
   private @Nullable GzipDecoder gzip;
   private final byte[] surplus = new byte[1];
@@ -36,6 +39,7 @@ public final class Decompressors implements Closeable {
   public Decompressors(Workspace workspace) {
     this.workspace = workspace;
     this.contexts = new Footprint(workspace.budget());
+    this.noHistory = new History(0, 0, workspace, contexts);
   }
 
   public static boolean supports(CompressionCodec codec) {
@@ -180,9 +184,7 @@ public final class Decompressors implements Closeable {
   private int decodeWhole(CompressedInput input, byte[] out, int offset, int length) {
     try {
       return switch (input.codec()) {
-        case SNAPPY ->
-            new SnappyDecoder(input, length, new History(0, 0, workspace, contexts))
-                .decodeWhole(out, offset);
+        case SNAPPY -> new SnappyDecoder(input, length, noHistory).decodeWhole(out, offset);
         case GZIP -> drain(input.codec(), gzipFor(input), out, offset, length);
         default -> decodeBrotli(input, out, offset, length);
       };

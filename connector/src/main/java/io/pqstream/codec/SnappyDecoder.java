@@ -16,8 +16,14 @@ final class SnappyDecoder extends Lz77Decoder {
   /** The narrow loop wins back what a stop costs in about this many bytes. */
   private static final int COST_OF_A_STOP = 256;
 
-  /** A page starts in the narrow loop, and leaves it for good once its stops have used this up. */
-  private long narrowCredit = 16 * COST_OF_A_STOP;
+  private static final int CREDIT_OF_A_TRIAL = 4 * COST_OF_A_STOP;
+  private static final int BYTES_BETWEEN_TRIALS = 8 << 10;
+
+  /**
+   * While positive, the bytes by which the narrow loop is ahead of what its stops cost. Otherwise,
+   * the bytes that the wide loop takes before the next trial: numbers may follow a page's levels.
+   */
+  private long narrowCredit = CREDIT_OF_A_TRIAL;
 
   SnappyDecoder(CompressedInput input, int size, History history) throws IOException {
     super(input, size, history);
@@ -46,18 +52,25 @@ final class SnappyDecoder extends Lz77Decoder {
     int outputEnd = limit - MARGIN;
     int to = position;
     while (true) {
-      if (narrowCredit > 0) {
-        int start = to;
-        to = SnappyLoop.NARROW.run(input, inputEnd, out, base, to, outputEnd);
-        narrowCredit += to - start - COST_OF_A_STOP;
-      } else {
-        to = SnappyLoop.WIDE.run(input, inputEnd, out, base, to, outputEnd);
-      }
+      int start = to;
+      SnappyLoop loop = narrowCredit > 0 ? SnappyLoop.NARROW : SnappyLoop.WIDE;
+      to = loop.run(input, inputEnd, out, base, to, outputEnd);
+      judge(loop, to - start);
       int length = input.position < inputEnd && to < outputEnd ? copyElement(out, base, to) : 0;
       if (length == 0) {
         return to;
       }
       to += length;
+    }
+  }
+
+  private void judge(SnappyLoop loop, int decoded) {
+    if (loop == SnappyLoop.NARROW) {
+      narrowCredit += decoded - COST_OF_A_STOP;
+      narrowCredit = narrowCredit > 0 ? narrowCredit : -BYTES_BETWEEN_TRIALS;
+    } else {
+      narrowCredit += decoded;
+      narrowCredit = narrowCredit > 0 ? CREDIT_OF_A_TRIAL : narrowCredit;
     }
   }
 

@@ -22,6 +22,7 @@ enum SnappyLoop {
   /** For text, where a branch on the length of a short element could not be predicted. */
   WIDE("wide", 32 / 3 + 1);
 
+  /** Returns the input's cursor in the high half of a long, and the output's in the low. */
   @SuppressWarnings("ImmutableEnumChecker") // Method handles are immutable.
   private final MethodHandle body;
 
@@ -57,9 +58,6 @@ enum SnappyLoop {
     }
   }
 
-  /**
-   * Like {@link #wide}, returns the input's cursor in the high half and the output's in the low.
-   */
   static long narrow(byte[] in, int from, int stop, byte[] out, int base, int to) {
     while (from < stop) {
       long bytes = getLong(in, from);
@@ -67,7 +65,7 @@ enum SnappyLoop {
       if (SnappyTags.isLiteralUpTo(word, 4)) {
         int length = SnappyTags.literalLength(word);
         putLong(out, to, bytes >>> 8);
-        // The match is in the same eight bytes. A shift ignores all but the tag's part of a word.
+        // The match follows in the same load. A shift takes 6 bits of its count: 8 * (length - 1).
         word = (int) (bytes >>> 16 >>> (word << 1));
         from += 1 + length;
         to += length;
