@@ -41,6 +41,12 @@ final class BitUnpacking {
         into[i + 2] = (word >>>= width) & mask;
         into[i + 3] = (word >>> width) & mask;
       }
+    } else if (width <= 30) {
+      for (int i = offset; i < end; i += 2, bit += 2L * width) {
+        long word = load(bytes, bit);
+        into[i] = word & mask;
+        into[i + 1] = (word >>> width) & mask;
+      }
     } else if (width <= 56) {
       for (int i = offset; i < end; i++, bit += width) {
         into[i] = load(bytes, bit) & mask;

@@ -26,6 +26,7 @@ final class DeltaBinaryPackedDecoder implements PageDecoder {
 
   private long value;
   private long minDelta;
+  private int usedMiniblocks;
   private int nextMiniblock;
   private int width;
   private int leftInMiniblock;
@@ -170,19 +171,24 @@ final class DeltaBinaryPackedDecoder implements PageDecoder {
       throw damaged("declare a bit width of " + width);
     }
     leftInMiniblock = miniblockSize;
+    // Miniblocks are short, and neighbours of one width are packed as one longer miniblock is.
+    while (nextMiniblock < usedMiniblocks && widths.array()[nextMiniblock] == width) {
+      nextMiniblock++;
+      leftInMiniblock += miniblockSize;
+    }
   }
 
   /** Keeps the widths of the miniblocks that hold values. The others may be anything. */
   private void startBlock() throws IOException {
     minDelta = readZigZag();
     window.requireRemaining(miniblocksPerBlock);
-    int used = miniblocksPerBlock;
+    usedMiniblocks = miniblocksPerBlock;
     if (valuesLeft < miniblocksPerBlock * miniblockSize) {
-      used = (valuesLeft - 1) / miniblockSize + 1;
+      usedMiniblocks = (valuesLeft - 1) / miniblockSize + 1;
     }
-    window.readFully(widths.resize(used, 0), 0, used);
-    if (used < miniblocksPerBlock) {
-      window.skip(miniblocksPerBlock - used);
+    window.readFully(widths.resize(usedMiniblocks, 0), 0, usedMiniblocks);
+    if (usedMiniblocks < miniblocksPerBlock) {
+      window.skip(miniblocksPerBlock - usedMiniblocks);
     }
     nextMiniblock = 0;
   }

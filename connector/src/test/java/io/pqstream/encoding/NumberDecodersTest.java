@@ -110,6 +110,21 @@ class NumberDecodersTest {
   }
 
   @Test
+  void endsAfterTheLastUsedMiniblockThoughTheUnusedHaveItsWidth() throws IOException {
+    String fullBlock = "00 01010101" + "FFFFFFFF".repeat(4);
+    String blockOfTwo = "00 01010101 03000000";
+    ByteWindow page =
+        ArrayPage.ofHex("8001 04 8301 00" + fullBlock + blockOfTwo + "2A").sequential();
+    DeltaBinaryPackedDecoder decoder = new DeltaBinaryPackedDecoder(budget);
+    decoder.start(page, 131);
+    decoder.skip(130);
+    assertThat(read(decoder, Type.INT64, 1)).containsExactly(130);
+    decoder.skipToEnd();
+    decoder.release();
+    assertThat(page.readByte()).isEqualTo(0x2A);
+  }
+
+  @Test
   void holdsNothingForAHugeDeclaredBlock() throws IOException {
     assertThat(readDeltas("8080808004 01 03 00  02 08 01 02", 3)).containsExactly(0, 2, 5);
     assertThat(budget.peak()).isLessThan(16);
