@@ -3,6 +3,7 @@ package io.pqstream.encoding;
 import io.pqstream.format.CorruptFileException;
 import io.pqstream.memory.MemoryBudget;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -15,10 +16,13 @@ import org.jspecify.annotations.Nullable;
 final class ByteStreamSplitDecoder implements PageDecoder {
   private static final int LONGEST_SLICE = 2048;
   private static final int LEAST_SCRATCH = 1024;
+  private static final int LONGEST_IN_A_RUN = 16;
 
   private final int width;
   private final MemoryBudget budget;
   private final ScratchBytes slices;
+  private final ScratchBytes run;
+  private final int[] widths = new int[64];
   private @Nullable PageBytes page;
 
   /** The next value, and the values that the slices hold, counted from the page's first. */
@@ -31,6 +35,8 @@ final class ByteStreamSplitDecoder implements PageDecoder {
     this.width = width;
     this.budget = budget;
     this.slices = new ScratchBytes(budget);
+    this.run = new ScratchBytes(budget);
+    Arrays.fill(widths, width);
   }
 
   @Override
@@ -75,16 +81,31 @@ final class ByteStreamSplitDecoder implements PageDecoder {
   @Override
   public int readBinaries(BinarySink into, int count) throws IOException {
     int done = 0;
-    for (; done < count && width <= into.room(); done++, next++) {
-      fill();
-      byte[] bytes = slices.array();
-      byte[] destination = into.claim(width);
-      int offset = into.claimedOffset();
-      for (int i = 0, from = next - sliceStart; i < width; i++, from += sliceLength) {
-        destination[offset + i] = bytes[from];
+    while (done < count && width <= into.room()) {
+      int available = Math.min(count - done, fill());
+      int step = 1;
+      if (width > LONGEST_IN_A_RUN) {
+        byte[] destination = into.claim(width);
+        gather(destination, into.claimedOffset(), 1);
+      } else {
+        step = (int) Math.min(Math.min(available, widths.length), into.room() / width);
+        gather(run.resize(widths.length * width, 0), 0, step);
+        into.appendRun(run.array(), 0, step * width, 0, widths, 0, step);
       }
+      next += step;
+      done += step;
     }
     return done;
+  }
+
+  private void gather(byte[] into, int offset, int count) {
+    byte[] bytes = slices.array();
+    for (int stream = 0; stream < width; stream++) {
+      int from = stream * sliceLength + next - sliceStart;
+      for (int i = 0, to = offset + stream; i < count; i++, to += width) {
+        into[to] = bytes[from + i];
+      }
+    }
   }
 
   @Override
@@ -98,6 +119,7 @@ final class ByteStreamSplitDecoder implements PageDecoder {
   @Override
   public void release() {
     slices.release();
+    run.release();
   }
 
   /** Returns how many values from the next one on, at least one, the slices hold. */

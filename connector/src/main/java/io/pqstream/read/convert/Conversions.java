@@ -161,7 +161,7 @@ public final class Conversions {
 
   private static @Nullable Conversion fromBytes(SchemaNode leaf, DataType type) {
     if (type instanceof StringType && isFixed(leaf, Simple.UUID, 16)) {
-      return Steps.mapBinaries(Conversions::uuidText);
+      return Mappings.mapBinaries(Conversions::uuidText);
     }
     if (type instanceof StringType || type instanceof BinaryType) {
       return ToBinaries.SAME;

@@ -5,7 +5,6 @@ import io.pqstream.format.LittleEndian;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.read.convert.Conversion.ToBinaries;
 import io.pqstream.read.convert.Conversion.ToLongs;
-import io.pqstream.read.values.BinaryValues;
 import java.math.BigInteger;
 import org.apache.parquet.format.Type;
 import org.apache.spark.sql.types.DecimalType;
@@ -17,8 +16,7 @@ final class Decimals {
 
   private static final ToLongs BIG_ENDIAN =
       (from, into, offset, count, scratch) ->
-          Steps.overBinaries(
-              from, count, scratch, (values, done) -> loadAll(values, into, offset + done));
+          BinaryRun.forEach(from, count, scratch, (run, done) -> loadAll(run, into, offset + done));
 
   private Decimals() {}
 
@@ -44,11 +42,11 @@ final class Decimals {
       return Numbers.multiply(longs, factor.longValue());
     }
     if (leaf.type() == Type.INT32 || leaf.type() == Type.INT64) {
-      return Steps.mapLongs(longs, value -> big(value, unsigned).multiply(factor).toByteArray());
+      return Mappings.mapLongs(longs, value -> big(value, unsigned).multiply(factor).toByteArray());
     }
     return addedScale == 0
         ? ToBinaries.SAME
-        : Steps.mapBinaries(
+        : Mappings.mapBinaries(
             bytes ->
                 bytes.length == 0 ? bytes : new BigInteger(bytes).multiply(factor).toByteArray());
   }
@@ -75,12 +73,9 @@ final class Decimals {
         : BigInteger.valueOf(value);
   }
 
-  private static void loadAll(BinaryValues values, long[] into, int offset) {
-    long[] references = values.references();
-    for (int i = 0; i < values.size(); i++) {
-      long value = references[i];
-      into[offset + i] =
-          load(values.array(value), BinaryValues.offset(value), values.length(value));
+  private static void loadAll(BinaryRun run, long[] into, int offset) {
+    for (int i = 0, at = run.start(); i < run.size(); at += run.stride(i++)) {
+      into[offset + i] = load(run.bytes(), at, run.length(i));
     }
   }
 

@@ -3,7 +3,6 @@ package io.pqstream.read.convert;
 import io.pqstream.format.LittleEndian;
 import io.pqstream.read.convert.Conversion.ToInts;
 import io.pqstream.read.convert.Conversion.ToLongs;
-import io.pqstream.read.values.BinaryValues;
 
 /** Conversions between integers and floating-point numbers of different widths. */
 final class Numbers {
@@ -20,15 +19,13 @@ final class Numbers {
   /** Reads FLOAT16 values as floats. */
   static final ToInts HALF_TO_FLOAT =
       (from, into, offset, count, scratch) ->
-          Steps.overBinaries(
+          BinaryRun.forEach(
               from,
               count,
               scratch,
-              (values, done) -> {
-                for (int i = 0; i < values.size(); i++) {
-                  long value = values.references()[i];
-                  byte[] bytes = values.array(value);
-                  int at = BinaryValues.offset(value);
+              (run, done) -> {
+                byte[] bytes = run.bytes();
+                for (int i = 0, at = run.start(); i < run.size(); at += run.stride(i++)) {
                   into[offset + done + i] = floatBits((bytes[at] & 0xFF) | bytes[at + 1] << 8);
                 }
               });
@@ -90,18 +87,16 @@ final class Numbers {
             });
   }
 
-  /** Reads the unsigned 32 bits that start {@code at} bytes into each fixed-length value. */
-  static ToLongs unsignedIntAt(int at) {
+  /** Reads the unsigned 32 bits that start {@code field} bytes into each fixed-length value. */
+  static ToLongs unsignedIntAt(int field) {
     return (from, into, offset, count, scratch) ->
-        Steps.overBinaries(
+        BinaryRun.forEach(
             from,
             count,
             scratch,
-            (values, done) -> {
-              for (int i = 0; i < values.size(); i++) {
-                long value = values.references()[i];
-                int part =
-                    LittleEndian.getInt(values.array(value), BinaryValues.offset(value) + at);
+            (run, done) -> {
+              for (int i = 0, at = run.start(); i < run.size(); at += run.stride(i++)) {
+                int part = LittleEndian.getInt(run.bytes(), at + field);
                 into[offset + done + i] = Integer.toUnsignedLong(part);
               }
             });

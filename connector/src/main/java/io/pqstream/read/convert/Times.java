@@ -6,7 +6,6 @@ import io.pqstream.format.SchemaNode;
 import io.pqstream.read.TimeRules;
 import io.pqstream.read.convert.Conversion.ToInts;
 import io.pqstream.read.convert.Conversion.ToLongs;
-import io.pqstream.read.values.BinaryValues;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongUnaryOperator;
 import org.apache.parquet.format.Type;
@@ -20,8 +19,8 @@ final class Times {
   /** An INT96 is the nanoseconds of the day in 8 bytes, then the Julian day in 4. */
   private static final ToLongs INT96 =
       (from, into, offset, count, scratch) ->
-          Steps.overBinaries(
-              from, count, scratch, (values, done) -> loadInt96(values, into, offset + done));
+          BinaryRun.forEach(
+              from, count, scratch, (run, done) -> loadInt96(run, into, offset + done));
 
   static final ToLongs FLOOR_NANOS =
       ToLongs.SAME.then(
@@ -110,11 +109,9 @@ final class Times {
         });
   }
 
-  private static void loadInt96(BinaryValues values, long[] into, int offset) {
-    long[] references = values.references();
-    for (int i = 0; i < values.size(); i++) {
-      byte[] bytes = values.array(references[i]);
-      int at = BinaryValues.offset(references[i]);
+  private static void loadInt96(BinaryRun run, long[] into, int offset) {
+    byte[] bytes = run.bytes();
+    for (int i = 0, at = run.start(); i < run.size(); at += run.stride(i++)) {
       long day = LittleEndian.getInt(bytes, at + Long.BYTES) - JULIAN_DAY_OF_EPOCH;
       into[offset + i] = day * MICROS_PER_DAY + LittleEndian.getLong(bytes, at) / 1000;
     }

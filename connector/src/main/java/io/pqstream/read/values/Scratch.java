@@ -48,7 +48,7 @@ public final class Scratch implements Closeable {
     return longs;
   }
 
-  /** Returns an empty buffer for short byte arrays on their way to another type. */
+  /** Returns an empty buffer for a byte array on its way to another type. */
   public BinaryValues binaries() {
     binaries.discard(binaries.size());
     return binaries;

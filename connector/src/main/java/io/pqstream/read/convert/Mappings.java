@@ -1,54 +1,30 @@
 package io.pqstream.read.convert;
 
-import io.pqstream.encoding.ValueDecoder;
 import io.pqstream.read.convert.Conversion.ToBinaries;
 import io.pqstream.read.convert.Conversion.ToLongs;
 import io.pqstream.read.values.BinaryValues;
-import io.pqstream.read.values.Scratch;
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
 
-/** Passes values through the scratch buffers, a step at a time, on their way to another type. */
-final class Steps {
+/** Conversions that make a new byte array for each value. */
+final class Mappings {
   /** The most bytes that a value made here takes: a UUID as text. */
   private static final int LONGEST_RESULT = 36;
 
-  /** Consumes one step of byte arrays, which follow the {@code done} of earlier steps. */
-  @FunctionalInterface
-  interface BinaryStep {
-    void accept(BinaryValues values, int done);
-  }
-
-  private Steps() {}
-
-  static void overBinaries(ValueDecoder from, int count, Scratch scratch, BinaryStep step)
-      throws IOException {
-    for (int done = 0; done < count; ) {
-      BinaryValues values = scratch.binaries();
-      int read = from.readBinaries(values, Math.min(count - done, scratch.step()));
-      step.accept(values, done);
-      done += read;
-    }
-  }
+  private Mappings() {}
 
   /** Maps short byte arrays one by one, which only rare types need. */
   static ToBinaries mapBinaries(UnaryOperator<byte[]> mapping) {
     return (from, into, count, scratch) -> {
       int fitting = fitting(into, count);
-      overBinaries(
+      BinaryRun.forEach(
           from,
           fitting,
           scratch,
-          (values, done) -> {
-            for (int i = 0; i < values.size(); i++) {
-              long value = values.references()[i];
-              int start = BinaryValues.offset(value);
-              into.add(
-                  mapping.apply(
-                      Arrays.copyOfRange(
-                          values.array(value), start, start + values.length(value))));
+          (run, done) -> {
+            for (int i = 0, at = run.start(); i < run.size(); at += run.stride(i++)) {
+              into.add(mapping.apply(Arrays.copyOfRange(run.bytes(), at, at + run.length(i))));
             }
           });
       return fitting;
