@@ -12,11 +12,17 @@ import org.apache.parquet.format.ColumnMetaData;
  *
  * <p>Every leaf first gets one entry for each row. What remains goes to the leaves whose rows vary
  * in size, half of it equally and half by the size of their chunks. The footer's sizes only make
- * batches fuller: the bound holds whatever they say.
+ * batches fuller or faster: the bound holds whatever they say.
  *
  * @param rows the most rows in a batch
  */
 record BatchLimits(int rows, List<LeafLimits> leaves) {
+  /** Strings that take more leave the processor's cache between their copy and Spark's reading. */
+  private static final int CACHED_BYTES = 192 << 10;
+
+  /** With fewer rows, the cost of a batch to each other column would outweigh the cache. */
+  private static final int FEWEST_ROWS_FOR_CACHE = 128;
+
   static BatchLimits of(
       List<Field.Primitive> leaves,
       List<ColumnMetaData> chunks,
@@ -27,16 +33,18 @@ record BatchLimits(int rows, List<LeafLimits> leaves) {
     int varying = 0;
     double varyingWeight = 0;
     int withLargePages = 0;
+    long mostRows = batchSize;
     for (int i = 0; i < leaves.size(); i++) {
       rowBytes += entryBytes(leaves.get(i));
       withLargePages += chunks.get(i).getTotal_uncompressed_size() > largestResidentPage ? 1 : 0;
+      mostRows = Math.min(mostRows, rowsInCache(leaves.get(i), chunks.get(i)));
       if (variesInSize(leaves.get(i))) {
         varying++;
         varyingWeight += weight(leaves.get(i), chunks.get(i));
       }
     }
     long forEntries = varying == 0 ? batchBytes : batchBytes / 2;
-    int rows = (int) Math.max(1, Math.min(batchSize, forEntries / rowBytes));
+    int rows = (int) Math.max(1, Math.min(mostRows, forEntries / rowBytes));
     double rest = (double) Math.max(0, batchBytes - rows * rowBytes);
 
     List<LeafLimits> limits = new ArrayList<>();
@@ -66,6 +74,14 @@ record BatchLimits(int rows, List<LeafLimits> leaves) {
 
   private static boolean isBinary(Field.Primitive leaf) {
     return leaf.conversion() instanceof Conversion.ToBinaries;
+  }
+
+  /** Returns how many of a leaf's values fit the cache, by their mean size in its pages. */
+  private static long rowsInCache(Field.Primitive leaf, ColumnMetaData chunk) {
+    long mean = chunk.getTotal_uncompressed_size() / Math.max(1, chunk.getNum_values());
+    return isBinary(leaf) && mean > 0
+        ? Math.max(FEWEST_ROWS_FOR_CACHE, CACHED_BYTES / mean)
+        : Long.MAX_VALUE;
   }
 
   /** Returns the bytes that a whole chunk takes when decoded, roughly. */

@@ -17,6 +17,9 @@ import io.pqstream.read.vector.LongVector;
  * spread to their slots.
  */
 final class PrimitiveAssembler extends Assembler {
+  /** With this many slots to a null, copying the runs between nulls beats a step for each slot. */
+  private static final int SLOTS_WORTH_A_COPY = 24;
+
   private static final int[] NO_INTS = {};
   private static final long[] NO_LONGS = {};
 
@@ -49,25 +52,30 @@ final class PrimitiveAssembler extends Assembler {
 
   @Override
   void assemble(int count) {
-    boolean dense = nulls.show(vector, count) == 0;
+    int nullCount = nulls.show(vector, count);
+    boolean dense = nullCount == 0;
     Values values = buffer.values();
     values.reserve(0);
     if (values instanceof IntValues from) {
-      ((IntVector) vector).show(dense ? from.array() : spread(from.array(), count));
+      ((IntVector) vector).show(dense ? from.array() : spread(from.array(), count, nullCount));
     } else if (values instanceof LongValues from) {
-      ((LongVector) vector).show(dense ? from.array() : spread(from.array(), count));
+      ((LongVector) vector).show(dense ? from.array() : spread(from.array(), count, nullCount));
     } else {
       long[] from = ((BinaryValues) values).references();
-      ((BinaryVector) vector).show(dense ? from : spread(from, count));
+      ((BinaryVector) vector).show(dense ? from : spread(from, count, nullCount));
     }
   }
 
   /** Writes the next value to every slot, and moves on from it only where the slot is defined. */
-  private int[] spread(int[] values, int count) {
+  private int[] spread(int[] values, int count, int nullCount) {
     if (ints.length < count) {
       ints = account.resize(ints, Account.grownLength(ints.length, count, buffer.capacity()));
     }
     int[] into = ints;
+    if (nullCount <= count / SLOTS_WORTH_A_COPY) {
+      copyRuns(values, into, count);
+      return into;
+    }
     byte[] levels = nulls.levels();
     for (int slot = 0, next = 0; slot < count; slot++) {
       into[slot] = values[next];
@@ -76,17 +84,32 @@ final class PrimitiveAssembler extends Assembler {
     return into;
   }
 
-  private long[] spread(long[] values, int count) {
+  private long[] spread(long[] values, int count, int nullCount) {
     if (longs.length < count) {
       longs = account.resize(longs, Account.grownLength(longs.length, count, buffer.capacity()));
     }
     long[] into = longs;
+    if (nullCount <= count / SLOTS_WORTH_A_COPY) {
+      copyRuns(values, into, count);
+      return into;
+    }
     byte[] levels = nulls.levels();
     for (int slot = 0, next = 0; slot < count; slot++) {
       into[slot] = values[next];
       next += Levels.atLeast(levels[slot], definedAt);
     }
     return into;
+  }
+
+  /** Copies what lies between the nulls, from one array of ints or longs to another. */
+  private void copyRuns(Object values, Object into, int count) {
+    byte[] levels = nulls.levels();
+    for (int slot = 0, next = 0; slot < count; ) {
+      int run = Levels.firstBelow(levels, slot, count, definedAt) - slot;
+      System.arraycopy(values, next, into, slot, run);
+      next += run;
+      slot += run + 1;
+    }
   }
 
   @Override

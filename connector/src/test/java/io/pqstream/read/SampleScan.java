@@ -16,6 +16,7 @@ import java.util.function.IntFunction;
 import org.apache.spark.sql.sources.Filter;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarArray;
@@ -149,7 +150,7 @@ final class SampleScan {
     if (vector.dataType().equals(DataTypes.StringType)) {
       return vector.getUTF8String(row).toString();
     }
-    return vector.dataType().equals(DataTypes.LongType)
+    return vector.dataType().equals(DataTypes.LongType) || vector.dataType() instanceof DecimalType
         ? (Object) vector.getLong(row)
         : (Object) vector.getInt(row);
   }

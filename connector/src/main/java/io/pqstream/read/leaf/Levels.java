@@ -25,6 +25,24 @@ public final class Levels {
     return count;
   }
 
+  /**
+   * Returns the index of the first level in a stretch that is below {@code least}, or else {@code
+   * to}.
+   */
+  public static int firstBelow(byte[] levels, int from, int to, int least) {
+    int i = from;
+    for (; i <= to - Long.BYTES; i += Long.BYTES) {
+      long below = eachAtLeast(LittleEndian.getLong(levels, i), least) ^ TOP_BITS;
+      if (below != 0) {
+        return i + Long.numberOfTrailingZeros(below) / Byte.SIZE;
+      }
+    }
+    while (i < to && levels[i] >= least) {
+      i++;
+    }
+    return i;
+  }
+
   /** Returns the top bit of each of eight levels that is {@code least} or more. */
   public static long eachAtLeast(long levels, int least) {
     return (levels + (128 - least) * EACH_BYTE) & TOP_BITS;
