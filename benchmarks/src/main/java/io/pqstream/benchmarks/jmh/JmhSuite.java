@@ -44,6 +44,9 @@ public final class JmhSuite {
     for (ColumnCase column : cases) {
       double spark = nanosPerRow(column, "spark");
       double ours = nanosPerRow(column, "pqstream");
+      // Again in reverse, since one JVM may meet a busy host or an unlucky compilation throughout.
+      ours = Math.min(ours, nanosPerRow(column, "pqstream"));
+      spark = Math.min(spark, nanosPerRow(column, "spark"));
       String[] row = {column.label(), nanos(spark), nanos(ours), ResultTable.ratio(spark / ours)};
       System.out.println(String.join("  ", row));
       table.add(row);
@@ -95,9 +98,9 @@ public final class JmhSuite {
             // A heap that is touched for the first time would slow the reader that allocates more.
             .jvmArgsAppend("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch")
             // The first of these goes on loading classes.
-            .warmupIterations(Settings.scale(10, 0))
+            .warmupIterations(Settings.scale(8, 0))
             .warmupTime(iteration)
-            .measurementIterations(Settings.runs(25))
+            .measurementIterations(Settings.runs(12))
             .measurementTime(iteration)
             .shouldFailOnError(true)
             .verbosity(VerboseMode.SILENT);
