@@ -64,6 +64,10 @@ public final class Race {
   private double report(String contender, List<Double> times) {
     List<String> texts = times.stream().map(t -> String.format(Locale.ROOT, "%.3f", t)).toList();
     System.out.println(name + ", " + contender + ": " + String.join(" ", texts) + " s");
+    return median(times);
+  }
+
+  public static double median(List<Double> times) {
     List<Double> sorted = times.stream().sorted().toList();
     return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
   }

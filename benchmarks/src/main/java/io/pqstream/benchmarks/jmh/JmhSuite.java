@@ -1,5 +1,6 @@
 package io.pqstream.benchmarks.jmh;
 
+import io.pqstream.benchmarks.harness.Race;
 import io.pqstream.benchmarks.harness.ResultTable;
 import io.pqstream.benchmarks.harness.Settings;
 import java.io.IOException;
@@ -8,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
@@ -42,11 +44,9 @@ public final class JmhSuite {
     ResultTable table =
         new ResultTable("jmh", "column", "Spark, ns a row", "pqstream, ns a row", "ratio");
     for (ColumnCase column : cases) {
-      double spark = nanosPerRow(column, "spark");
-      double ours = nanosPerRow(column, "pqstream");
-      // Again in reverse, since one JVM may meet a busy host or an unlucky compilation throughout.
-      ours = Math.min(ours, nanosPerRow(column, "pqstream"));
-      spark = Math.min(spark, nanosPerRow(column, "spark"));
+      List<Double> iterations = nanosPerScan(column);
+      double spark = medianOfEveryOther(iterations, 0) / column.rows();
+      double ours = medianOfEveryOther(iterations, 1) / column.rows();
       String[] row = {column.label(), nanos(spark), nanos(ours), ResultTable.ratio(spark / ours)};
       System.out.println(String.join("  ", row));
       table.add(row);
@@ -71,11 +71,9 @@ public final class JmhSuite {
 
   private static void requireEqualChecksums(ColumnCase column)
       throws IOException, InterruptedException {
-    ScanBenchmark benchmark = new ScanBenchmark();
-    benchmark.column = column;
-    benchmark.prepare();
-    long spark = benchmark.spark();
-    long ours = benchmark.pqstream();
+    ColumnScan scan = new ColumnScan(column);
+    long spark = scan.spark();
+    long ours = scan.pqstream();
     if (spark != ours) {
       throw new IllegalStateException(
           column.label() + ": Spark's checksum is " + spark + " and pqstream's is " + ours);
@@ -83,24 +81,20 @@ public final class JmhSuite {
     System.out.println(column.label() + ": both checksums are " + Long.toHexString(ours));
   }
 
-  /**
-   * Returns the fastest iteration, in a JVM that has seen only this reader and column. In one JVM,
-   * the two kinds of vector would keep each other's getters from being inlined. So the readers
-   * cannot take turns, and a median would credit one of them with the machine's quieter seconds.
-   */
-  private static double nanosPerRow(ColumnCase column, String reader) throws RunnerException {
+  /** Returns the time of each iteration, in order. */
+  private static List<Double> nanosPerScan(ColumnCase column) throws RunnerException {
     TimeValue iteration = TimeValue.milliseconds(Settings.scale(200, 10));
     ChainedOptionsBuilder options =
         new OptionsBuilder()
-            .include(ScanBenchmark.class.getName() + "." + reader + "$")
+            .include(ScanBenchmark.class.getName())
             .param("column", column.name())
-            .forks(Settings.scale(1, 0))
+            .forks(1)
             // A heap that is touched for the first time would slow the reader that allocates more.
-            .jvmArgsAppend("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch")
-            // The first of these goes on loading classes.
-            .warmupIterations(Settings.scale(8, 0))
+            .jvmArgsAppend("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch")
+            // The first two of these go on loading classes.
+            .warmupIterations(2 * Settings.scale(15, 0))
             .warmupTime(iteration)
-            .measurementIterations(Settings.runs(12))
+            .measurementIterations(2 * Settings.runs(21))
             .measurementTime(iteration)
             .shouldFailOnError(true)
             .verbosity(VerboseMode.SILENT);
@@ -108,7 +102,15 @@ public final class JmhSuite {
       options.addProfiler("jfr", "dir=" + Settings.profiles());
     }
     RunResult result = new Runner(options.build()).runSingle();
-    return result.getPrimaryResult().getStatistics().getMin() / column.rows();
+    return result.getBenchmarkResults().stream()
+        .flatMap(fork -> fork.getIterationResults().stream())
+        .map(timed -> timed.getPrimaryResult().getScore())
+        .toList();
+  }
+
+  private static double medianOfEveryOther(List<Double> times, int first) {
+    return Race.median(
+        IntStream.range(0, times.size() / 2).mapToObj(i -> times.get(first + 2 * i)).toList());
   }
 
   /** Sums up every row of the table, so that a run of a few cases keeps the mean true. */

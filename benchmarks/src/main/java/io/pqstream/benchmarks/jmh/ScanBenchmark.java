@@ -1,34 +1,17 @@
 package io.pqstream.benchmarks.jmh;
 
-import io.pqstream.format.ByteRange;
-import io.pqstream.format.Footer;
-import io.pqstream.io.FetchOptions;
-import io.pqstream.io.FileSource;
-import io.pqstream.io.FileSources;
-import io.pqstream.io.FileVersion;
-import io.pqstream.memory.Workspace;
-import io.pqstream.read.FieldMatching;
-import io.pqstream.read.FileScan;
-import io.pqstream.read.Projection;
-import io.pqstream.read.ReadContext;
-import io.pqstream.read.ReadOptions;
-import io.pqstream.read.TimeRules;
+import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
-import org.apache.hadoop.mapred.FileSplit;
-import org.apache.hadoop.mapred.JobConf;
-import org.apache.hadoop.mapreduce.TaskAttemptID;
-import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
-import org.apache.parquet.hadoop.ParquetInputFormat;
-import org.apache.spark.sql.execution.datasources.parquet.ParquetReadSupport;
-import org.apache.spark.sql.execution.datasources.parquet.VectorizedParquetRecordReader;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
@@ -36,67 +19,56 @@ import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 
-/** Opens a file, reads its footer, and consumes every value of its one column, with each reader. */
+/**
+ * Times a {@link ColumnScan} by Spark's reader in even iterations and by pqstream in odd ones, so
+ * that a machine's drift falls on both alike.
+ *
+ * <p>Each reader has its own copy of every class. With one copy, the two kinds of vector would keep
+ * each other's getters from being inlined, which no real query suffers.
+ */
 @State(Scope.Thread)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
 public class ScanBenchmark {
+  private record Reader(ClassLoader classes, Callable<?> scan) {}
+
   @Param public ColumnCase column = ColumnCase.BOOLEAN;
 
-  private final JobConf configuration = new JobConf();
-  private StructType schema = new StructType();
-  private FileVersion file = new FileVersion("", 0, 0, null);
+  private final List<Reader> readers = new ArrayList<>();
+  private int iteration = -1;
 
-  /** Finds the file, and sets what Spark's file format sets for its reader, at its defaults. */
   @Setup
-  public void prepare() throws IOException {
-    Path path = column.file();
-    file =
-        new FileVersion(
-            "file:" + path, Files.size(path), Files.getLastModifiedTime(path).toMillis(), null);
-    schema = column.schema();
-    configuration.set(ParquetInputFormat.READ_SUPPORT_CLASS, ParquetReadSupport.class.getName());
-    configuration.set(ParquetReadSupport.SPARK_ROW_REQUESTED_SCHEMA(), schema.json());
-    configuration.setBoolean("spark.sql.caseSensitive", false);
-    configuration.setBoolean("spark.sql.parquet.binaryAsString", false);
-    configuration.setBoolean("spark.sql.parquet.int96AsTimestamp", true);
-    configuration.setBoolean("spark.sql.parquet.inferTimestampNTZ.enabled", true);
-    configuration.setBoolean("spark.sql.legacy.parquet.nanosAsLong", false);
+  public void load() throws IOException, ReflectiveOperationException {
+    readers.add(isolated(true));
+    readers.add(isolated(false));
+  }
+
+  @Setup(Level.Iteration)
+  public void changeReader() {
+    iteration++;
   }
 
   @Benchmark
-  public long pqstream() throws IOException {
-    Checksum checksum = new Checksum(schema.apply(0).dataType());
-    try (Workspace workspace = Workspace.of(ReadContext.usefulBudget(schema));
-        ReadContext context = new ReadContext(workspace, ReadOptions.DEFAULT);
-        FileSource source = new FileSources(configuration, FetchOptions.DEFAULT).open(file)) {
-      // Not through the footer cache, since Spark's reader has none.
-      Footer footer = Footer.read(source, source.length());
-      Projection projection =
-          Projection.of(footer.schema(), schema, FieldMatching.DEFAULT, TimeRules.AS_STORED);
-      ByteRange whole = new ByteRange(0, source.length());
-      try (FileScan scan = FileScan.open(context, source, footer, projection, List.of(), whole)) {
-        while (scan.next()) {
-          checksum.add(scan.column(0), scan.rowCount());
-        }
-      }
-    }
-    return checksum.value();
+  public Object scan() throws Exception {
+    Reader reader = readers.get(iteration % 2);
+    Thread.currentThread().setContextClassLoader(reader.classes());
+    return reader.scan().call();
   }
 
-  @Benchmark
-  public long spark() throws IOException, InterruptedException {
-    Checksum checksum = new Checksum(schema.apply(0).dataType());
-    try (VectorizedParquetRecordReader reader =
-        new VectorizedParquetRecordReader(false, ReadOptions.DEFAULT.batchSize())) {
-      reader.initialize(
-          new FileSplit(file.hadoopPath(), 0, file.length(), new String[0]),
-          new TaskAttemptContextImpl(configuration, new TaskAttemptID()));
-      ColumnarBatch batch = reader.resultBatch();
-      while (reader.nextBatch()) {
-        checksum.add(batch.column(0), batch.numRows());
-      }
+  private Reader isolated(boolean bySpark) throws IOException, ReflectiveOperationException {
+    List<URL> classPath = new ArrayList<>();
+    for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+      classPath.add(Path.of(entry).toUri().toURL());
     }
-    return checksum.value();
+    ClassLoader classes =
+        new URLClassLoader(classPath.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
+    // Hadoop finds its classes and settings through this loader.
+    Thread.currentThread().setContextClassLoader(classes);
+    Object scan =
+        classes
+            .loadClass(ColumnScan.class.getName())
+            .getMethod("of", String.class, boolean.class)
+            .invoke(null, column.name(), bySpark);
+    return new Reader(classes, (Callable<?>) scan);
   }
 }
