@@ -28,11 +28,6 @@ public final class Scratch implements Closeable {
     binaries.allowExcess(true);
   }
 
-  /** Returns how many values each of the arrays holds. */
-  public int step() {
-    return ids.length;
-  }
-
   /** Returns room for dictionary ids. */
   public int[] ids() {
     return ids;

@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The Spark schema of one file: the one that Spark recorded in it, or else a converted one. */
 final class FileSchema {
-
   private final Footer footer;
   private final TypeMapping mapping;
   private final @Nullable StructType recorded;
