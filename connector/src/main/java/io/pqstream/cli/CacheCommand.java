@@ -3,7 +3,7 @@ package io.pqstream.cli;
 import static io.pqstream.diagnose.Text.count;
 import static io.pqstream.diagnose.Text.size;
 
-import io.pqstream.io.DiskCache;
+import io.pqstream.io.cache.DiskCache;
 import java.io.FileNotFoundException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package io.pqstream.codec;
 
-import static org.apache.parquet.format.CompressionCodec.BROTLI;
+import static io.pqstream.format.Codec.BROTLI;
 
 import com.aayushatharva.brotli4j.decoder.DecoderJNI;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package io.pqstream.codec;
 
+import io.pqstream.format.Codec;
 import java.io.IOException;
-import org.apache.parquet.format.CompressionCodec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,14 +19,14 @@ final class CompressedInput {
   int position;
   int limit;
 
-  private final CompressionCodec codec;
+  private final Codec codec;
   private final @Nullable CompressedBytes source;
   private final int size;
   private int unfetched;
   private boolean afterLongRead;
 
   /** Reads an array in place. */
-  CompressedInput(CompressionCodec codec, byte[] bytes, int offset, int length) {
+  CompressedInput(Codec codec, byte[] bytes, int offset, int length) {
     this.codec = codec;
     this.source = null;
     this.size = length;
@@ -36,8 +36,7 @@ final class CompressedInput {
   }
 
   /** Reads a source through a buffer, which it charges to {@code footprint}. */
-  CompressedInput(
-      CompressionCodec codec, CompressedBytes source, int bufferSize, Footprint footprint) {
+  CompressedInput(Codec codec, CompressedBytes source, int bufferSize, Footprint footprint) {
     this.codec = codec;
     this.source = source;
     this.size = source.size();
@@ -45,7 +44,7 @@ final class CompressedInput {
     this.buffer = footprint.allocate(Math.max(SMALLEST_BUFFER, Math.min(bufferSize, size)));
   }
 
-  CompressionCodec codec() {
+  Codec codec() {
     return codec;
   }
 

@@ -1,7 +1,7 @@
 package io.pqstream.codec;
 
+import io.pqstream.format.Codec;
 import java.util.Locale;
-import org.apache.parquet.format.CompressionCodec;
 import org.jspecify.annotations.Nullable;
 
 /** The levels that each codec takes. A codec without levels ignores the one it is given. */
@@ -10,12 +10,12 @@ public final class CompressionLevels {
 
   private CompressionLevels() {}
 
-  public static boolean hasLevels(CompressionCodec codec) {
+  public static boolean hasLevels(Codec codec) {
     return range(codec) != null;
   }
 
   /** Returns the level to use where the user names none. */
-  public static int defaultLevel(CompressionCodec codec) {
+  public static int defaultLevel(Codec codec) {
     Range range = range(codec);
     return range == null ? 0 : range.usual();
   }
@@ -25,7 +25,7 @@ public final class CompressionLevels {
    *
    * @throws IllegalArgumentException with the accepted levels, if it does not
    */
-  public static int check(CompressionCodec codec, int level) {
+  public static int check(Codec codec, int level) {
     Range range = range(codec);
     if (range != null && (level < range.lowest() || level > range.highest())) {
       throw new IllegalArgumentException(
@@ -40,7 +40,7 @@ public final class CompressionLevels {
     return level;
   }
 
-  private static @Nullable Range range(CompressionCodec codec) {
+  private static @Nullable Range range(Codec codec) {
     return switch (codec) {
       case ZSTD -> new Range(-131_072, 3, 22);
       case GZIP -> new Range(0, 6, 9);

@@ -1,5 +1,6 @@
 package io.pqstream.codec;
 
+import io.pqstream.format.Codec;
 import io.pqstream.memory.MemoryBudget;
 import java.io.Closeable;
 import java.io.IOException;
@@ -7,7 +8,6 @@ import java.io.OutputStream;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.parquet.format.CompressionCodec;
 
 /**
  * Compresses the pages of one task. Its contexts and its one buffer are charged to the budget until
@@ -16,7 +16,7 @@ import org.apache.parquet.format.CompressionCodec;
 public final class Compressors implements Closeable {
   private final MemoryBudget budget;
   private final Scratch scratch;
-  private final Map<CompressionCodec, Compressor> byCodec = new EnumMap<>(CompressionCodec.class);
+  private final Map<Codec, Compressor> byCodec = new EnumMap<>(Codec.class);
 
   public Compressors(MemoryBudget budget) {
     this.budget = budget;
@@ -24,8 +24,8 @@ public final class Compressors implements Closeable {
   }
 
   /** Returns whether the codec can be written. Legacy LZ4 is only read. */
-  public static boolean supports(CompressionCodec codec) {
-    return codec != CompressionCodec.LZO && codec != CompressionCodec.LZ4;
+  public static boolean supports(Codec codec) {
+    return codec != Codec.LZO && codec != Codec.LZ4;
   }
 
   /**
@@ -33,8 +33,7 @@ public final class Compressors implements Closeable {
    *
    * @param level one that {@link CompressionLevels} accepts
    */
-  public void compress(
-      CompressionCodec codec, int level, byte[] in, int offset, int length, OutputStream out)
+  public void compress(Codec codec, int level, byte[] in, int offset, int length, OutputStream out)
       throws IOException {
     // Native code trusts this range.
     Objects.checkFromIndexSize(offset, length, in.length);
@@ -42,7 +41,7 @@ public final class Compressors implements Closeable {
     byCodec.computeIfAbsent(codec, this::create).compress(level, in, offset, length, out);
   }
 
-  private Compressor create(CompressionCodec codec) {
+  private Compressor create(Codec codec) {
     return switch (codec) {
       case UNCOMPRESSED -> (level, in, offset, length, out) -> out.write(in, offset, length);
       case ZSTD -> new ZstdCompressor(scratch, new Footprint(budget));

@@ -2,13 +2,13 @@ package io.pqstream.codec;
 
 import com.github.luben.zstd.ZstdDecompressCtx;
 import com.github.luben.zstd.ZstdException;
+import io.pqstream.format.Codec;
 import io.pqstream.format.UnsupportedFileException;
 import io.pqstream.memory.Workspace;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Objects;
-import org.apache.parquet.format.CompressionCodec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,13 +42,13 @@ public final class Decompressors implements Closeable {
     this.noHistory = new History(0, 0, workspace, contexts);
   }
 
-  public static boolean supports(CompressionCodec codec) {
-    return codec != CompressionCodec.LZO;
+  public static boolean supports(Codec codec) {
+    return codec != Codec.LZO;
   }
 
   /** Decompresses a whole page into exactly {@code outLength} bytes, and writes no others. */
   public void decompress(
-      CompressionCodec codec,
+      Codec codec,
       byte[] in,
       int inOffset,
       int inLength,
@@ -94,8 +94,7 @@ public final class Decompressors implements Closeable {
    * @param bufferSize the size of the stream's input buffer, and of its steps of output
    */
   public DecompressingStream open(
-      CompressionCodec codec, CompressedBytes in, int uncompressedSize, int bufferSize)
-      throws IOException {
+      Codec codec, CompressedBytes in, int uncompressedSize, int bufferSize) throws IOException {
     Footprint footprint = new Footprint(workspace.budget());
     boolean opened = false;
     try {
@@ -113,7 +112,7 @@ public final class Decompressors implements Closeable {
   }
 
   /** Returns the size up to which a page itself takes less memory than a decoder for it. */
-  private static int decoderOverhead(CompressionCodec codec) {
+  private static int decoderOverhead(Codec codec) {
     return switch (codec) {
       case ZSTD -> 512 << 10;
       case BROTLI -> BrotliDecoder.TABLE_BYTES;
@@ -122,8 +121,7 @@ public final class Decompressors implements Closeable {
     };
   }
 
-  private Decoder residentPage(
-      CompressionCodec codec, CompressedBytes in, int size, Footprint footprint)
+  private Decoder residentPage(Codec codec, CompressedBytes in, int size, Footprint footprint)
       throws IOException {
     byte[] page = footprint.allocate(size);
     if (size > 0) {
@@ -142,17 +140,16 @@ public final class Decompressors implements Closeable {
   }
 
   /** Returns a decoder that streams the page, however small it is. */
-  Decoder decoder(
-      CompressionCodec codec, CompressedBytes in, int size, int bufferSize, Footprint footprint)
+  Decoder decoder(Codec codec, CompressedBytes in, int size, int bufferSize, Footprint footprint)
       throws IOException {
-    if (codec == CompressionCodec.UNCOMPRESSED) {
+    if (codec == Codec.UNCOMPRESSED) {
       if (in.size() != size) {
         throw Damage.wrongSize(codec, in.size(), size);
       }
       return in::read;
     }
     // zstd-jni has an input buffer of its own, so ours holds only headers.
-    int inputSize = codec == CompressionCodec.ZSTD ? CompressedInput.SMALLEST_BUFFER : bufferSize;
+    int inputSize = codec == Codec.ZSTD ? CompressedInput.SMALLEST_BUFFER : bufferSize;
     CompressedInput input = new CompressedInput(codec, in, inputSize, footprint);
     return switch (codec) {
       case ZSTD -> new ZstdDecoder(input, size, footprint);
@@ -212,7 +209,7 @@ public final class Decompressors implements Closeable {
     }
   }
 
-  private int drain(CompressionCodec codec, Decoder decoder, byte[] out, int offset, int length)
+  private int drain(Codec codec, Decoder decoder, byte[] out, int offset, int length)
       throws IOException {
     for (int done = 0; done < length; ) {
       int count = decoder.read(out, offset + done, length - done);
@@ -227,7 +224,7 @@ public final class Decompressors implements Closeable {
     return length;
   }
 
-  private static UnsupportedFileException unsupported(CompressionCodec codec) {
+  private static UnsupportedFileException unsupported(Codec codec) {
     return new UnsupportedFileException("it is compressed with " + codec);
   }
 

@@ -1,9 +1,9 @@
 package io.pqstream.codec;
 
+import io.pqstream.format.Codec;
 import io.pqstream.format.LittleEndian;
 import net.jpountz.lz4.LZ4Exception;
 import net.jpountz.lz4.LZ4Factory;
-import org.apache.parquet.format.CompressionCodec;
 
 /** Decompresses whole LZ4 pages with lz4-java, in the forms that {@link Lz4Decoder} describes. */
 final class Lz4Blocks {
@@ -17,14 +17,14 @@ final class Lz4Blocks {
 
   /** Returns how many bytes it wrote. */
   static int decompress(
-      CompressionCodec codec,
+      Codec codec,
       byte[] in,
       int inOffset,
       int inLength,
       byte[] out,
       int outOffset,
       int outLength) {
-    if (codec == CompressionCodec.LZ4
+    if (codec == Codec.LZ4
         && decompressFramed(
             in, inOffset, inOffset + inLength, out, outOffset, outOffset + outLength)) {
       return outLength;

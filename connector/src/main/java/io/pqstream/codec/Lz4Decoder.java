@@ -1,9 +1,9 @@
 package io.pqstream.codec;
 
+import io.pqstream.format.Codec;
 import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.LittleEndian;
 import java.io.IOException;
-import org.apache.parquet.format.CompressionCodec;
 
 /**
  * Parses LZ4 blocks. A block is a series of sequences: a token with two lengths of four bits, the
@@ -38,7 +38,7 @@ final class Lz4Decoder extends Lz77Decoder {
 
   Lz4Decoder(CompressedInput input, int size, History history) throws IOException {
     super(input, size, history);
-    if (input.codec() == CompressionCodec.LZ4) {
+    if (input.codec() == Codec.LZ4) {
       detectFraming();
     }
     start();

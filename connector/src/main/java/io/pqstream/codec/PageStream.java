@@ -1,19 +1,19 @@
 package io.pqstream.codec;
 
+import io.pqstream.format.Codec;
 import java.io.IOException;
 import java.util.Objects;
-import org.apache.parquet.format.CompressionCodec;
 
 /** Holds a decoder to the size that the page header declares. */
 final class PageStream implements DecompressingStream {
-  private final CompressionCodec codec;
+  private final Codec codec;
   private final Decoder decoder;
   private final Footprint footprint;
   private final int size;
   private int remaining;
   private boolean closed;
 
-  PageStream(CompressionCodec codec, Decoder decoder, Footprint footprint, int size) {
+  PageStream(Codec codec, Decoder decoder, Footprint footprint, int size) {
     this.codec = codec;
     this.decoder = decoder;
     this.footprint = footprint;

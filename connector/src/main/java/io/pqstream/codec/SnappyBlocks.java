@@ -1,6 +1,6 @@
 package io.pqstream.codec;
 
-import static org.apache.parquet.format.CompressionCodec.SNAPPY;
+import static io.pqstream.format.Codec.SNAPPY;
 
 import java.io.IOException;
 import org.xerial.snappy.Snappy;

@@ -3,7 +3,7 @@ package io.pqstream.codec;
 import static io.pqstream.codec.SnappyTags.FAR_MATCH;
 import static io.pqstream.codec.SnappyTags.LITERAL;
 import static io.pqstream.codec.SnappyTags.LONGEST_TAG_LITERAL;
-import static org.apache.parquet.format.CompressionCodec.SNAPPY;
+import static io.pqstream.format.Codec.SNAPPY;
 
 import io.pqstream.format.LittleEndian;
 import java.io.IOException;

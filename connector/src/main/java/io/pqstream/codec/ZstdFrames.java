@@ -1,6 +1,6 @@
 package io.pqstream.codec;
 
-import static org.apache.parquet.format.CompressionCodec.ZSTD;
+import static io.pqstream.format.Codec.ZSTD;
 
 import java.io.IOException;
 import java.io.InputStream;

@@ -3,6 +3,8 @@ package io.pqstream.diagnose;
 import static io.pqstream.diagnose.Text.size;
 
 import io.pqstream.format.Annotation;
+import io.pqstream.format.Codec;
+import io.pqstream.format.Encoding;
 import io.pqstream.format.PageInfo;
 import io.pqstream.format.SchemaNode;
 import java.util.ArrayList;
@@ -10,8 +12,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import org.apache.parquet.format.CompressionCodec;
-import org.apache.parquet.format.Encoding;
 
 /** Sums up the page headers of one column, and says what in them is hard for other readers. */
 final class ColumnSurvey {
@@ -22,7 +22,7 @@ final class ColumnSurvey {
   private static final int SPARK_BATCH_ROWS = 4096;
 
   private final SchemaNode leaf;
-  private final Set<CompressionCodec> codecs = EnumSet.noneOf(CompressionCodec.class);
+  private final Set<Codec> codecs = EnumSet.noneOf(Codec.class);
   private final Set<Encoding> encodings = EnumSet.noneOf(Encoding.class);
   private final PageSizes sizes = new PageSizes();
   private long pages;
@@ -35,9 +35,7 @@ final class ColumnSurvey {
   }
 
   void addPage(PageInfo page) {
-    if (page.kind() == PageInfo.Kind.OTHER) {
-      return;
-    }
+
     pages++;
     sizes.add(page.uncompressedSize());
     if (page.isData()) {
@@ -49,7 +47,7 @@ final class ColumnSurvey {
   }
 
   /** Takes a chunk of {@code rows > 0} whose data pages hold {@code dataBytes}, uncompressed. */
-  void addChunk(CompressionCodec codec, long rows, long dataBytes) {
+  void addChunk(Codec codec, long rows, long dataBytes) {
     codecs.add(codec);
     double shareInOneBatch = Math.min(1, SPARK_BATCH_ROWS / (double) rows);
     largestBatch = Math.max(largestBatch, (long) (dataBytes * shareInOneBatch));
@@ -85,7 +83,7 @@ final class ColumnSurvey {
           "The values are large. Spark's reader takes up to 4,096 rows at once: about %s."
               .formatted(size(largestBatch)));
     }
-    for (CompressionCodec codec : List.of(CompressionCodec.BROTLI, CompressionCodec.LZO)) {
+    for (Codec codec : List.of(Codec.BROTLI, Codec.LZO)) {
       if (codecs.contains(codec)) {
         found.add("It is compressed with " + codec + ", for which Spark comes with no library.");
       }

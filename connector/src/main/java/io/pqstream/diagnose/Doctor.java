@@ -1,9 +1,9 @@
 package io.pqstream.diagnose;
 
 import io.pqstream.codec.NativeCodec;
-import io.pqstream.spark.compat.HadoopConfigurations;
-import io.pqstream.spark.compat.Internal;
-import io.pqstream.spark.schema.JavaBytes;
+import io.pqstream.spark.conf.HadoopConfigurations;
+import io.pqstream.spark.shim.JavaBytes;
+import io.pqstream.spark.shim.SparkInternal;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -81,7 +81,7 @@ public final class Doctor {
   private static Checkup examineThisJvm(String role) {
     Checkup checkup = new Checkup(role);
     checkup.note("pqstream", version());
-    checkup.note("runtime", Internal.runtime());
+    checkup.note("runtime", SparkInternal.runtime());
     checkup.note("Scala", scala.util.Properties.versionNumberString());
     checkup.note("Hadoop", VersionInfo.getVersion());
     checkup.note("parquet-java", parquetVersion());
@@ -99,7 +99,7 @@ public final class Doctor {
         checkup.fail(subject, fault);
       }
     }
-    for (Internal internal : Internal.values()) {
+    for (SparkInternal internal : SparkInternal.values()) {
       String missing = internal.missingMember();
       if (missing == null) {
         checkup.pass(internal.name(), "links");

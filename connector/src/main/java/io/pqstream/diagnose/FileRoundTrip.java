@@ -1,26 +1,27 @@
 package io.pqstream.diagnose;
 
-import static org.apache.parquet.format.CompressionCodec.BROTLI;
-import static org.apache.parquet.format.CompressionCodec.GZIP;
-import static org.apache.parquet.format.CompressionCodec.LZ4_RAW;
-import static org.apache.parquet.format.CompressionCodec.SNAPPY;
-import static org.apache.parquet.format.CompressionCodec.ZSTD;
+import static io.pqstream.format.Codec.BROTLI;
+import static io.pqstream.format.Codec.GZIP;
+import static io.pqstream.format.Codec.LZ4_RAW;
+import static io.pqstream.format.Codec.SNAPPY;
+import static io.pqstream.format.Codec.ZSTD;
 
 import io.pqstream.codec.CompressionLevels;
 import io.pqstream.format.ByteRange;
+import io.pqstream.format.Codec;
 import io.pqstream.format.Footer;
 import io.pqstream.io.FetchOptions;
 import io.pqstream.io.FileSource;
-import io.pqstream.io.FileSources;
 import io.pqstream.io.FileVersion;
+import io.pqstream.io.open.FileSources;
 import io.pqstream.memory.Workspace;
-import io.pqstream.read.FieldMatching;
 import io.pqstream.read.FileScan;
-import io.pqstream.read.Projection;
 import io.pqstream.read.ReadContext;
 import io.pqstream.read.ReadOptions;
-import io.pqstream.read.TimeRules;
-import io.pqstream.spark.compat.SparkFileSchema;
+import io.pqstream.read.bind.Projection;
+import io.pqstream.read.type.FieldMatching;
+import io.pqstream.read.type.TimeRules;
+import io.pqstream.spark.write.SparkFileSchema;
 import io.pqstream.write.ColumnOptions;
 import io.pqstream.write.FileLayout;
 import io.pqstream.write.ParquetFileWriter;
@@ -35,7 +36,6 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.parquet.format.CompressionCodec;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -43,7 +43,7 @@ import org.apache.spark.unsafe.types.UTF8String;
 
 /** Writes and reads a small local file in each codec. It needs no session, so executors can too. */
 final class FileRoundTrip {
-  private static final List<CompressionCodec> CODECS = List.of(ZSTD, SNAPPY, GZIP, LZ4_RAW, BROTLI);
+  private static final List<Codec> CODECS = List.of(ZSTD, SNAPPY, GZIP, LZ4_RAW, BROTLI);
   private static final StructType SCHEMA = new StructType().add("text", DataTypes.StringType);
   private static final long BUDGET = 16 << 20;
 
@@ -54,7 +54,7 @@ final class FileRoundTrip {
     List<String> values = IntStream.range(0, 1000).mapToObj(row -> "row " + row).toList();
     try (ScratchDirectory scratch = ScratchDirectory.create();
         Workspace workspace = Workspace.of(BUDGET)) {
-      for (CompressionCodec codec : CODECS) {
+      for (Codec codec : CODECS) {
         Path file = scratch.path().resolve(codec + ".parquet");
         write(values, codec, file, workspace);
         if (!read(file, workspace).equals(values)) {
@@ -65,8 +65,7 @@ final class FileRoundTrip {
     return "wrote and read a local file in each of " + CODECS.size() + " codecs";
   }
 
-  private static void write(
-      List<String> values, CompressionCodec codec, Path file, Workspace workspace)
+  private static void write(List<String> values, Codec codec, Path file, Workspace workspace)
       throws IOException {
     ColumnOptions column = ColumnOptions.of(codec, CompressionLevels.defaultLevel(codec));
     FileLayout layout = SparkFileSchema.layout(SCHEMA, column);

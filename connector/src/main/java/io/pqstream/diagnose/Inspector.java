@@ -1,5 +1,7 @@
 package io.pqstream.diagnose;
 
+import io.pqstream.chunk.Chunk;
+import io.pqstream.chunk.ChunkPages;
 import io.pqstream.diagnose.FileReport.Contents;
 import io.pqstream.diagnose.FileReport.Verdict;
 import io.pqstream.format.CorruptFileException;
@@ -10,8 +12,8 @@ import io.pqstream.format.SchemaNode;
 import io.pqstream.format.UnsupportedFileException;
 import io.pqstream.io.FetchOptions;
 import io.pqstream.io.FileSource;
-import io.pqstream.io.FileSources;
 import io.pqstream.io.FileVersion;
+import io.pqstream.io.open.FileSources;
 import io.pqstream.read.FileScan;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -20,8 +22,6 @@ import java.nio.file.NoSuchFileException;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.AccessControlException;
-import org.apache.parquet.format.ColumnMetaData;
-import org.apache.parquet.format.RowGroup;
 
 /** Walks the page headers of files. It never reads the body of a page. */
 public final class Inspector {
@@ -58,17 +58,16 @@ public final class Inspector {
   private Contents survey(FileSource source, Footer footer) throws IOException {
     List<SchemaNode> leaves = footer.schema().leaves();
     List<ColumnSurvey> columns = leaves.stream().map(ColumnSurvey::new).toList();
-    int groups = footer.rowGroups().size();
+    int groups = footer.rowGroupCount();
     long largestGroup = 0;
     for (int index = 0; index < groups; index++) {
-      RowGroup group = footer.rowGroups().get(index);
-      if (group.getNum_rows() == 0) {
+      if (footer.rowCount(index) == 0) {
         continue;
       }
       largestGroup = Math.max(largestGroup, footer.extent(index).length());
       for (SchemaNode leaf : leaves) {
         // The headers of an encrypted column are encrypted too.
-        if (!group.getColumns().get(leaf.leafIndex()).isSetCrypto_metadata()) {
+        if (!footer.isEncrypted(index, leaf)) {
           try {
             surveyChunk(source, footer, index, leaf, columns.get(leaf.leafIndex()));
           } catch (CorruptFileException e) {
@@ -78,7 +77,7 @@ public final class Inspector {
       }
     }
     return new Contents(
-        footer.metadata().getCreated_by(),
+        footer.createdBy(),
         footer.firstRow(groups),
         groups,
         columns.stream().map(ColumnSurvey::report).toList(),
@@ -88,19 +87,18 @@ public final class Inspector {
   private void surveyChunk(
       FileSource source, Footer footer, int rowGroup, SchemaNode leaf, ColumnSurvey column)
       throws IOException {
-    ColumnMetaData chunk = footer.chunk(rowGroup, leaf);
-    long position = footer.pages(chunk).start();
-    long dataBytes = 0;
-    for (long values = 0; values < chunk.getNum_values(); ) {
-      PageInfo page = headers.read(source, position, footer.dataEnd());
-      column.addPage(page);
-      if (page.isData()) {
-        values += page.valueCount();
-        dataBytes += page.uncompressedSize();
-      }
-      position = page.end();
+    ChunkPages pages = new ChunkPages(headers, Chunk.of(footer, rowGroup, leaf, source));
+    PageInfo dictionary = pages.dictionary();
+    if (dictionary != null) {
+      column.addPage(dictionary);
     }
-    column.addChunk(chunk.getCodec(), footer.rowGroups().get(rowGroup).getNum_rows(), dataBytes);
+    long dataBytes = 0;
+    while (pages.hasNext()) {
+      PageInfo page = pages.next();
+      column.addPage(page);
+      dataBytes += page.uncompressedSize();
+    }
+    column.addChunk(pages.chunk().metadata().codec(), footer.rowCount(rowGroup), dataBytes);
   }
 
   private static String largeRowGroup(long bytes) {

@@ -7,8 +7,8 @@ import static org.apache.spark.sql.types.DataTypes.createArrayType;
 
 import io.pqstream.diagnose.FileReport.Contents;
 import io.pqstream.io.FileVersion;
-import io.pqstream.spark.compat.HadoopConfigurations;
-import io.pqstream.spark.schema.JavaBytes;
+import io.pqstream.spark.conf.HadoopConfigurations;
+import io.pqstream.spark.shim.JavaBytes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;

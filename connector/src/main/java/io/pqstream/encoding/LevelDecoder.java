@@ -1,10 +1,10 @@
 package io.pqstream.encoding;
 
 import io.pqstream.format.CorruptFileException;
+import io.pqstream.format.Encoding;
 import io.pqstream.format.LittleEndian;
 import java.io.IOException;
 import java.util.Arrays;
-import org.apache.parquet.format.Encoding;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,12 +1,12 @@
 package io.pqstream.encoding;
 
 import io.pqstream.format.CorruptFileException;
+import io.pqstream.format.Encoding;
+import io.pqstream.format.PhysicalType;
 import io.pqstream.memory.MemoryBudget;
 import java.io.Closeable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.parquet.format.Encoding;
-import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +18,7 @@ public final class ValueDecoders implements Closeable {
   private static final Pattern PARQUET_MR_VERSION =
       Pattern.compile("parquet-mr version (\\d{1,9})\\.(\\d{1,9})");
 
-  private final Type type;
+  private final PhysicalType type;
   private final int width;
   private final MemoryBudget budget;
   private boolean chainsPages;
@@ -26,7 +26,7 @@ public final class ValueDecoders implements Closeable {
   private @Nullable PageDecoder decoder;
 
   /** Takes the column's type. {@code fixedWidth} counts only for FIXED_LEN_BYTE_ARRAY. */
-  public ValueDecoders(Type physical, int fixedWidth, MemoryBudget budget) {
+  public ValueDecoders(PhysicalType physical, int fixedWidth, MemoryBudget budget) {
     this.type = physical;
     this.budget = budget;
     this.width =
@@ -103,15 +103,15 @@ public final class ValueDecoders implements Closeable {
   }
 
   private PageDecoder create(Encoding wanted) {
-    boolean integers = type == Type.INT32 || type == Type.INT64;
-    boolean arrays = type == Type.BYTE_ARRAY || type == Type.FIXED_LEN_BYTE_ARRAY;
+    boolean integers = type == PhysicalType.INT32 || type == PhysicalType.INT64;
+    boolean arrays = type == PhysicalType.BYTE_ARRAY || type == PhysicalType.FIXED_LEN_BYTE_ARRAY;
     PageDecoder created =
         switch (wanted) {
           case PLAIN -> createPlain();
-          case RLE -> type == Type.BOOLEAN ? new RleBooleanDecoder() : null;
+          case RLE -> type == PhysicalType.BOOLEAN ? new RleBooleanDecoder() : null;
           case DELTA_BINARY_PACKED -> integers ? new DeltaBinaryPackedDecoder(budget) : null;
           case DELTA_LENGTH_BYTE_ARRAY ->
-              type == Type.BYTE_ARRAY ? new DeltaLengthByteArrayDecoder(budget) : null;
+              type == PhysicalType.BYTE_ARRAY ? new DeltaLengthByteArrayDecoder(budget) : null;
           case DELTA_BYTE_ARRAY ->
               arrays ? new DeltaByteArrayDecoder(width, chainsPages, budget) : null;
           case BYTE_STREAM_SPLIT -> width > 0 ? new ByteStreamSplitDecoder(width, budget) : null;

@@ -170,12 +170,40 @@ public final class Footer {
    *
    * @throws UnsupportedFileException if the chunk is encrypted
    */
-  public ColumnMetaData chunk(int rowGroup, SchemaNode leaf) {
+  public ChunkMetadata chunk(int rowGroup, SchemaNode leaf) {
+    ColumnMetaData chunk = thriftChunk(rowGroup, leaf);
+    return new ChunkMetadata(chunk, pages(chunk));
+  }
+
+  public int rowGroupCount() {
+    return firstRows.length - 1;
+  }
+
+  public long rowCount(int rowGroup) {
+    return firstRows[rowGroup + 1] - firstRows[rowGroup];
+  }
+
+  /** Returns the name that the writer gave itself, if any. */
+  public @Nullable String createdBy() {
+    return metadata.getCreated_by();
+  }
+
+  /** Tells whether a column chunk, with its page headers, is encrypted. */
+  public boolean isEncrypted(int rowGroup, SchemaNode leaf) {
+    return rowGroups().get(rowGroup).getColumns().get(leaf.leafIndex()).isSetCrypto_metadata();
+  }
+
+  /** Tells whether this is the plaintext footer of an encrypted file, which has a signature. */
+  public boolean isSigned() {
+    return metadata.isSetEncryption_algorithm();
+  }
+
+  public ColumnMetaData thriftChunk(int rowGroup, SchemaNode leaf) {
     ColumnChunk chunk = rowGroups().get(rowGroup).getColumns().get(leaf.leafIndex());
     if (chunk.isSetCrypto_metadata()) {
       throw new UnsupportedFileException("its column " + leaf + " is encrypted");
     }
-    if (!chunk.isSetMeta_data() || chunk.getMeta_data().getType() != leaf.type()) {
+    if (!chunk.isSetMeta_data() || chunk.getMeta_data().getType() != leaf.element().getType()) {
       throw new CorruptFileException(
           "the footer is damaged: row group "
               + rowGroup

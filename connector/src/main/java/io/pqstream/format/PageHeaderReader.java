@@ -4,7 +4,6 @@ import static io.pqstream.format.CompactReader.STOP;
 
 import io.pqstream.format.PageInfo.Kind;
 import java.io.IOException;
-import org.apache.parquet.format.Encoding;
 
 /** Reads page headers. The statistics in them, which may run to megabytes, are never fetched. */
 public final class PageHeaderReader {
@@ -77,8 +76,8 @@ public final class PageHeaderReader {
     valueCount = MISSING;
     rowCount = MISSING;
     encoding = MISSING;
-    repetitionEncoding = Encoding.RLE.getValue();
-    definitionEncoding = Encoding.RLE.getValue();
+    repetitionEncoding = 3;
+    definitionEncoding = 3;
     repetitionBytes = 0;
     definitionBytes = 0;
     compressed = true;
@@ -169,11 +168,11 @@ public final class PageHeaderReader {
   }
 
   private static Encoding known(int id) {
-    Encoding found = Encoding.findByValue(id);
+    var found = org.apache.parquet.format.Encoding.findByValue(id);
     if (found == null) {
       throw new CorruptFileException("it has the unknown encoding " + id);
     }
-    return found;
+    return Encoding.valueOf(found.name());
   }
 
   private static void require(boolean holds, String otherwise) {

@@ -1,7 +1,5 @@
 package io.pqstream.format;
 
-import org.apache.parquet.format.Encoding;
-
 /**
  * What a page header says, less its statistics, and where the page's body lies.
  *

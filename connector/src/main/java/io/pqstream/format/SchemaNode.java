@@ -5,11 +5,12 @@ import java.util.Collections;
 import java.util.List;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.SchemaElement;
-import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
 /** One field of a file's schema: a group, or a leaf that has a column chunk in each row group. */
 public final class SchemaNode {
+  private static final PhysicalType[] TYPES = PhysicalType.values();
+
   private final SchemaElement element;
   private final @Nullable SchemaNode parent;
   private final Annotation annotation;
@@ -76,8 +77,13 @@ public final class SchemaNode {
   }
 
   /** Returns a leaf's physical type. */
-  public Type type() {
-    return element.getType();
+  public PhysicalType type() {
+    return TYPES[element.getType().getValue()];
+  }
+
+  /** Returns the id by which tables know the field whatever its name, if the file gives one. */
+  public @Nullable Integer fieldId() {
+    return element.isSetField_id() ? element.getField_id() : null;
   }
 
   /** Returns the bytes of one PLAIN value of a leaf, or 0 for BOOLEAN and BYTE_ARRAY. */

@@ -17,7 +17,7 @@ public final class FetchCounters {
   private final AtomicLong cacheHits = new AtomicLong();
   private long bytesCredited;
 
-  FetchCounters() {}
+  public FetchCounters() {}
 
   /** Returns the reads and status calls that went to a file system. */
   public long requests() {
@@ -34,15 +34,15 @@ public final class FetchCounters {
     return cacheHits.get();
   }
 
-  void countRequest() {
+  public void countRequest() {
     requests.incrementAndGet();
   }
 
-  void countBytes(long bytes) {
+  public void countBytes(long bytes) {
     bytesFetched.addAndGet(bytes);
   }
 
-  void countCacheHit() {
+  public void countCacheHit() {
     cacheHits.incrementAndGet();
   }
 
@@ -50,7 +50,7 @@ public final class FetchCounters {
    * Credits new bytes to the calling thread, which is the task's. Spark takes a task's input size
    * from Hadoop's statistics for that thread, which see neither I/O threads nor our local reads.
    */
-  void creditToTask() {
+  public void creditToTask() {
     long total = bytesFetched.get();
     HADOOP_STATISTICS.incrementBytesRead(total - bytesCredited);
     bytesCredited = total;

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public final class FileChangedException extends IOException {
   private static final long serialVersionUID = 1L;
 
-  FileChangedException(FileVersion listed, String evidence, @Nullable Throwable cause) {
+  public FileChangedException(FileVersion listed, String evidence, @Nullable Throwable cause) {
     super(
         "The file "
             + listed.path()
@@ -17,7 +17,7 @@ public final class FileChangedException extends IOException {
         cause);
   }
 
-  FileChangedException(FileVersion listed, FileVersion found) {
+  public FileChangedException(FileVersion listed, FileVersion found) {
     this(listed, "it had " + describe(listed) + ", and now has " + describe(found), null);
   }
 

@@ -6,16 +6,16 @@ import java.util.Comparator;
 import java.util.List;
 
 /** The ranges announced for one lane: in file order, apart from each other, and within the file. */
-final class LaneRanges {
+public final class LaneRanges {
   /** Headers are read in blocks of this size, so the last one may reach past its range. */
-  static final int HEADER_BLOCK = 128;
+  public static final int HEADER_BLOCK = 128;
 
   private final long[] starts;
   private final long[] ends;
   private int count;
   private long totalBytes;
 
-  LaneRanges(List<ByteRange> ranges, long fileLength) {
+  public LaneRanges(List<ByteRange> ranges, long fileLength) {
     ByteRange[] sorted = ranges.toArray(new ByteRange[0]);
     Arrays.sort(sorted, Comparator.comparingLong(ByteRange::start));
     starts = new long[sorted.length];
@@ -40,20 +40,20 @@ final class LaneRanges {
     }
   }
 
-  long totalBytes() {
+  public long totalBytes() {
     return totalBytes;
   }
 
   /**
    * Returns how many announced bytes follow without a gap from {@code position}, which may be 0.
    */
-  long bytesAt(long position) {
+  public long bytesAt(long position) {
     int index = firstEndingAfter(position);
     return index < count && starts[index] <= position ? ends[index] - position : 0;
   }
 
   /** Returns the first announced position from {@code position} on, or {@code Long.MAX_VALUE}. */
-  long next(long position) {
+  public long next(long position) {
     int index = firstEndingAfter(position);
     return index < count ? Math.max(position, starts[index]) : Long.MAX_VALUE;
   }

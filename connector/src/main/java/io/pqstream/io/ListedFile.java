@@ -4,14 +4,14 @@ import java.io.EOFException;
 import java.io.IOException;
 
 /** A source that holds its file to the version that was listed. */
-abstract sealed class ListedFile implements FileSource permits LocalFile, RemoteFile {
+public abstract class ListedFile implements FileSource {
   private final FileVersion version;
 
-  ListedFile(FileVersion version) {
+  public ListedFile(FileVersion version) {
     this.version = version;
   }
 
-  final FileVersion version() {
+  public final FileVersion version() {
     return version;
   }
 
@@ -26,9 +26,9 @@ abstract sealed class ListedFile implements FileSource permits LocalFile, Remote
   }
 
   /** Asks the file system, and throws if the file is gone or is another version. */
-  abstract void requireUnchanged() throws IOException;
+  public abstract void requireUnchanged() throws IOException;
 
-  final void requireWithin(long position, int count) throws EOFException {
+  public final void requireWithin(long position, int count) throws EOFException {
     if (position < 0 || position > length() - count) {
       throw new EOFException(
           "Cannot read "

@@ -6,6 +6,7 @@ import io.pqstream.format.ByteRange;
 import io.pqstream.format.ByteSource;
 import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.Footer;
+import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.format.ThriftStructs;
 import io.pqstream.memory.MemoryBudget;
@@ -16,7 +17,6 @@ import java.util.List;
 import org.apache.parquet.format.BloomFilterHeader;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.Statistics;
-import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Asks a chunk's Bloom filter about a list of values, fetching only the blocks they hash to. */
@@ -50,7 +50,7 @@ final class BloomProbe implements ChunkProbe {
 
   @Override
   public boolean covers(SchemaNode leaf) {
-    long start = footer.chunk(rowGroup, leaf).getBloom_filter_offset();
+    long start = footer.thriftChunk(rowGroup, leaf).getBloom_filter_offset();
     return start >= Footer.MAGIC_BYTES
         && start < footer.dataEnd() - BLOCK_BYTES
         && ValueOrder.of(leaf) != ValueOrder.UNDEFINED;
@@ -63,7 +63,7 @@ final class BloomProbe implements ChunkProbe {
     if (hashes == null) {
       return Finding.UNKNOWN;
     }
-    ColumnMetaData chunk = footer.chunk(rowGroup, leaf);
+    ColumnMetaData chunk = footer.thriftChunk(rowGroup, leaf);
     long start = chunk.getBloom_filter_offset();
     int length = chunk.getBloom_filter_length();
     int first = length > 0 && length <= SMALL_FILTER ? length : FIRST_READ_OF_UNKNOWN_SIZE;
@@ -202,7 +202,7 @@ final class BloomProbe implements ChunkProbe {
       }
       default -> {
         // A decimal in a BYTE_ARRAY may be padded to any length.
-        if (leaf.type() != Type.FIXED_LEN_BYTE_ARRAY
+        if (leaf.type() != PhysicalType.FIXED_LEN_BYTE_ARRAY
             || ValueOrder.of(leaf) != ValueOrder.BIG_ENDIAN
             || leaf.fixedWidth() > LONGEST_UNCUT_BOUND) {
           return false;
@@ -218,7 +218,7 @@ final class BloomProbe implements ChunkProbe {
   }
 
   private static long hashFloating(double number, SchemaNode leaf) {
-    return leaf.type() == Type.FLOAT
+    return leaf.type() == PhysicalType.FLOAT
         ? XxHash64.hashInt(Float.floatToRawIntBits((float) number))
         : XxHash64.hashLong(Double.doubleToRawLongBits(number));
   }

@@ -8,6 +8,7 @@ import io.pqstream.format.Footer;
 import io.pqstream.format.LittleEndian;
 import io.pqstream.format.PageHeaderReader;
 import io.pqstream.format.PageInfo;
+import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.memory.MemoryBudget;
 import java.io.IOException;
@@ -16,7 +17,6 @@ import java.util.zip.CRC32;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageType;
-import org.apache.parquet.format.Type;
 
 /** Searches the dictionary of a chunk whose pages all use it. */
 final class DictionaryProbe implements ChunkProbe {
@@ -52,17 +52,17 @@ final class DictionaryProbe implements ChunkProbe {
 
   @Override
   public boolean covers(SchemaNode leaf) {
-    ColumnMetaData chunk = footer.chunk(rowGroup, leaf);
-    return leaf.type() != Type.BOOLEAN
+    ColumnMetaData chunk = footer.thriftChunk(rowGroup, leaf);
+    return leaf.type() != PhysicalType.BOOLEAN
         && ValueOrder.of(leaf) != ValueOrder.UNDEFINED
-        && Decompressors.supports(chunk.getCodec())
+        && Decompressors.supports(footer.chunk(rowGroup, leaf).codec())
         && usesOnlyDictionary(chunk)
         && isWorthFetching(statedSize(chunk));
   }
 
   @Override
   public Finding lookFor(ValueSet wanted, SchemaNode leaf, Summary summary) throws IOException {
-    ColumnMetaData chunk = footer.chunk(rowGroup, leaf);
+    ColumnMetaData chunk = footer.thriftChunk(rowGroup, leaf);
     ByteRange pages = footer.pages(chunk);
     long expected = Math.max(statedSize(chunk), HEADER_READ);
     int fetched = (int) Math.min(expected, footer.dataEnd() - pages.start());
@@ -80,7 +80,7 @@ final class DictionaryProbe implements ChunkProbe {
         }
         byte[] plain = new byte[page.uncompressedSize()];
         decompressors.decompress(
-            chunk.getCodec(), stored, 0, stored.length, plain, 0, plain.length);
+            footer.chunk(rowGroup, leaf).codec(), stored, 0, stored.length, plain, 0, plain.length);
         return search(plain, page.valueCount(), wanted, leaf);
       } finally {
         budget.release(bytes);
@@ -117,7 +117,8 @@ final class DictionaryProbe implements ChunkProbe {
 
   private boolean isSmallDictionary(PageInfo page) {
     return page.kind() == PageInfo.Kind.DICTIONARY
-        && (page.encoding() == Encoding.PLAIN || page.encoding() == Encoding.PLAIN_DICTIONARY)
+        && (page.encoding() == io.pqstream.format.Encoding.PLAIN
+            || page.encoding() == io.pqstream.format.Encoding.PLAIN_DICTIONARY)
         && page.uncompressedSize() <= LARGEST
         && isWorthFetching(page.compressedSize());
   }

@@ -3,6 +3,7 @@ package io.pqstream.prune;
 import io.pqstream.format.ByteRange;
 import io.pqstream.format.ByteSource;
 import io.pqstream.format.Footer;
+import io.pqstream.format.PageLocations;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.memory.MemoryBudget;
 import io.pqstream.prune.Predicate.Test;
@@ -115,7 +116,7 @@ final class PagePruner {
   }
 
   private boolean mayGain(Test test) {
-    ColumnMetaData chunk = footer.chunk(rowGroup, test.leaf());
+    ColumnMetaData chunk = footer.thriftChunk(rowGroup, test.leaf());
     Summary summary = statistics.summarize(rowGroup, test.leaf());
     // A chunk's only page has the chunk's statistics, unless those were too long to be written.
     if (dataPages(chunk) == 1 && (summary.bounds() != null || test.values().edges().isEmpty())) {

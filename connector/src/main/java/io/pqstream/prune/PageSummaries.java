@@ -1,6 +1,7 @@
 package io.pqstream.prune;
 
 import io.pqstream.format.CorruptFileException;
+import io.pqstream.format.PageLocations;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.format.ThriftStructs;
 import io.pqstream.prune.Summary.Bounds;

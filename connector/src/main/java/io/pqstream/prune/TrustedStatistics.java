@@ -37,7 +37,7 @@ final class TrustedStatistics {
   }
 
   Summary summarize(int rowGroup, SchemaNode leaf) {
-    ColumnMetaData chunk = footer.chunk(rowGroup, leaf);
+    ColumnMetaData chunk = footer.thriftChunk(rowGroup, leaf);
     Statistics statistics = chunk.getStatistics();
     boolean nullable = leaf.definitionLevel() > 0;
     boolean floating = ValueOrder.of(leaf) == ValueOrder.FLOATING;

@@ -3,11 +3,11 @@ package io.pqstream.prune;
 import io.pqstream.format.Annotation;
 import io.pqstream.format.Annotation.Simple;
 import io.pqstream.format.LittleEndian;
+import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
 /** How the format orders the values of a leaf, and so which {@link Value} stands for each. */
@@ -61,7 +61,7 @@ public enum ValueOrder {
 
   /** Reads a PLAIN value that has no length prefix, or returns null if it is none of this leaf. */
   @Nullable Value decode(SchemaNode leaf, byte[] bytes, int offset, int length) {
-    int width = leaf.type() == Type.BOOLEAN ? 1 : leaf.fixedWidth();
+    int width = leaf.type() == PhysicalType.BOOLEAN ? 1 : leaf.fixedWidth();
     // Only strings remain bounds when they are cut short.
     if (this != BYTES && (length == 0 || (width > 0 && length != width))) {
       return null;

@@ -1,11 +1,11 @@
 package io.pqstream.prune;
 
 import io.pqstream.format.Footer;
+import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.parquet.format.Type;
 
 /**
  * The program that gathered a file's statistics, and what it is known to get wrong or right.
@@ -66,7 +66,7 @@ record Writer(String name, int version) {
 
   /** Arrow before 11 gathered statistics from only the first batch of a dictionary array. */
   private boolean mayMissBatches(SchemaNode leaf) {
-    return leaf.type() == Type.BYTE_ARRAY && isArrowBefore(11_000);
+    return leaf.type() == PhysicalType.BYTE_ARRAY && isArrowBefore(11_000);
   }
 
   /** DuckDB used the format's order for strings long before its footers said so. */

@@ -1,14 +1,21 @@
 package io.pqstream.read;
 
+import io.pqstream.chunk.Chunk;
 import io.pqstream.format.Footer;
 import io.pqstream.memory.Account;
 import io.pqstream.memory.Closeables;
 import io.pqstream.prune.RowRanges;
-import io.pqstream.read.ScanPlanner.PlannedGroup;
+import io.pqstream.read.assemble.Assembler;
+import io.pqstream.read.bind.Field;
+import io.pqstream.read.bind.Projection;
 import io.pqstream.read.filter.RowFilter;
 import io.pqstream.read.leaf.LeafReader;
-import io.pqstream.read.page.Chunk;
 import io.pqstream.read.page.PageAllowance;
+import io.pqstream.read.plan.BatchLimits;
+import io.pqstream.read.plan.BudgetShares;
+import io.pqstream.read.plan.ChunkFetcher;
+import io.pqstream.read.plan.FileSupport;
+import io.pqstream.read.plan.ScanPlanner.PlannedGroup;
 import io.pqstream.read.vector.LongVector;
 import java.io.Closeable;
 import java.io.IOException;
@@ -111,7 +118,7 @@ final class BatchReader implements Closeable {
       Chunk chunk = chunks.get(i);
       boolean chained = FileSupport.pagesAreChained(footer, chunk.metadata());
       leaves.get(i).start(chunk, limits.leaves().get(i), chained);
-      long rowBytes = chunk.metadata().getTotal_uncompressed_size() / chunk.rowCount();
+      long rowBytes = chunk.metadata().uncompressedSize() / chunk.rowCount();
       largeRows |= rowBytes >= LARGE_ROW_BYTES && !filtered.contains(fields.get(i));
     }
     mostRows = limits.rows();

@@ -2,7 +2,9 @@ package io.pqstream.read;
 
 import io.pqstream.memory.Account;
 import io.pqstream.prune.RowRanges;
+import io.pqstream.read.assemble.Assembler;
 import io.pqstream.read.filter.RowFilter;
+import io.pqstream.read.page.ReadCounters;
 import java.io.IOException;
 import java.util.List;
 import org.apache.spark.sql.vectorized.ColumnVector;

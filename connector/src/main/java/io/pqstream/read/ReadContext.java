@@ -6,6 +6,8 @@ import io.pqstream.memory.Closeables;
 import io.pqstream.memory.MemoryBudget;
 import io.pqstream.memory.Workspace;
 import io.pqstream.read.page.PageContext;
+import io.pqstream.read.page.ReadCounters;
+import io.pqstream.read.plan.BudgetShares;
 import io.pqstream.read.values.Scratch;
 import java.io.Closeable;
 import java.io.IOException;
@@ -70,15 +72,15 @@ public final class ReadContext implements Closeable {
     return options;
   }
 
-  PageContext pages() {
+  public PageContext pages() {
     return pages;
   }
 
-  MemoryBudget budget() {
+  public MemoryBudget budget() {
     return pages.budget();
   }
 
-  BudgetShares shares(int leaves) {
+  public BudgetShares shares(int leaves) {
     return BudgetShares.of(room, leaves);
   }
 

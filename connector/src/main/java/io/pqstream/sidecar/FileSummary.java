@@ -4,8 +4,8 @@ import io.pqstream.format.Footer;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.format.UnsupportedFileException;
 import io.pqstream.io.FileSource;
-import io.pqstream.io.FileSources;
 import io.pqstream.io.FileVersion;
+import io.pqstream.io.open.FileSources;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.Serializable;
@@ -101,7 +101,7 @@ public final class FileSummary implements Serializable {
       if (leaf.leafIndex() < group.getColumnsSize()) {
         ColumnChunk chunk = group.getColumns().get(leaf.leafIndex());
         chunk.setFile_path(name);
-        ColumnMetaData pages = footer.chunk(index, leaf);
+        ColumnMetaData pages = footer.thriftChunk(index, leaf);
         if (!isUnderstood(footer.metadata(), leaf) || isOversized(pages.getStatistics())) {
           chunk.getMeta_data().unsetStatistics();
         }

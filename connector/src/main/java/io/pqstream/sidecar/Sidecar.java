@@ -2,8 +2,8 @@ package io.pqstream.sidecar;
 
 import io.pqstream.format.Footer;
 import io.pqstream.io.FileSource;
-import io.pqstream.io.FileSources;
 import io.pqstream.io.FileVersion;
+import io.pqstream.io.open.FileSources;
 import io.pqstream.prune.Predicate;
 import java.io.IOException;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.pqstream.spark;
 
-import io.pqstream.spark.compat.Internal;
-import io.pqstream.spark.compat.ReplaceParquet;
+import io.pqstream.spark.extension.ReplaceParquet;
+import io.pqstream.spark.shim.SparkInternal;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import scala.runtime.AbstractFunction1;
@@ -15,12 +15,12 @@ import scala.runtime.BoxedUnit;
 public final class PqStreamExtensions extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
-    Internal.PLAN_REWRITING.ifLinked(() -> ReplaceParquet.inject(extensions));
+    SparkInternal.PLAN_REWRITING.ifLinked(() -> ReplaceParquet.inject(extensions));
     return BoxedUnit.UNIT;
   }
 
   /** Has the same effect on a session that has already started. Calling it again does nothing. */
   public static void enable(SparkSession spark) {
-    Internal.PLAN_REWRITING.requireToRun(() -> ReplaceParquet.addTo(spark));
+    SparkInternal.PLAN_REWRITING.requireToRun(() -> ReplaceParquet.addTo(spark));
   }
 }

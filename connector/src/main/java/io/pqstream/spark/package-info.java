@@ -1,6 +1,5 @@
 /**
- * Joins the reader and the writer to Spark: options, task memory and the session extension. Uses
- * Spark's public API, and reaches its internals only through {@code compat}.
+ * The classes that users name in Spark's settings. The packages below translate to and from Spark.
  */
 @NullMarked
 package io.pqstream.spark;

@@ -1,9 +1,9 @@
 package io.pqstream.write;
 
 import io.pqstream.format.LittleEndian;
+import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
 import java.util.Arrays;
-import org.apache.parquet.format.Type;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -103,7 +103,7 @@ final class AtomicValues {
   }
 
   private static Shredder.Values timestamps(SchemaNode leaf, OpenPage page, ValueRules rules) {
-    if (leaf.type() == Type.INT96) {
+    if (leaf.type() == PhysicalType.INT96) {
       return (row, i, repetition) -> addInt96(page, repetition, rules.int96Micros(row.getLong(i)));
     }
     if (leaf.element().getLogicalType().getTIMESTAMP().getUnit().isSetMILLIS()) {
@@ -122,9 +122,9 @@ final class AtomicValues {
 
   private static Shredder.Values decimals(SchemaNode leaf, OpenPage page, int digits, int scale) {
     int width = leaf.fixedWidth();
-    if (leaf.type() == Type.INT32) {
+    if (leaf.type() == PhysicalType.INT32) {
       return (row, i, repetition) -> page.addInt(repetition, (int) unscaled(row, i, digits, scale));
-    } else if (leaf.type() == Type.INT64) {
+    } else if (leaf.type() == PhysicalType.INT64) {
       return (row, i, repetition) -> page.addLong(repetition, unscaled(row, i, digits, scale));
     } else if (digits <= Decimal.MAX_LONG_DIGITS()) {
       return (row, i, repetition) ->

@@ -34,10 +34,10 @@ final class ChunkMetadataBuilder {
     pages.forEach(page -> encodings.add(page.encoding));
     ColumnMetaData metadata =
         new ColumnMetaData(
-            leaf.type(),
+            leaf.element().getType(),
             List.copyOf(encodings),
             leaf.path(),
-            options.codec(),
+            org.apache.parquet.format.CompressionCodec.valueOf(options.codec().name()),
             sum(page -> page.entries),
             sum(page -> page.uncompressedSize),
             sum(page -> page.storedSize),
@@ -100,7 +100,7 @@ final class ChunkMetadataBuilder {
 
   private SizeStatistics sizeStatistics() {
     SizeStatistics sizes = new SizeStatistics();
-    if (leaf.type() == Type.BYTE_ARRAY) {
+    if (leaf.element().getType() == Type.BYTE_ARRAY) {
       sizes.setUnencoded_byte_array_data_bytes(sum(page -> page.valueBytes));
     }
     sizes.setRepetition_level_histogram(

@@ -1,7 +1,7 @@
 package io.pqstream.write;
 
+import io.pqstream.format.Codec;
 import java.io.Serializable;
-import org.apache.parquet.format.CompressionCodec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param bloomFilter the Bloom filter to write for each row group, if any
  */
 public record ColumnOptions(
-    CompressionCodec codec,
+    Codec codec,
     int level,
     boolean dictionary,
     boolean statistics,
@@ -30,7 +30,7 @@ public record ColumnOptions(
       implements Serializable {}
 
   /** Returns the usual options with the given compression. */
-  public static ColumnOptions of(CompressionCodec codec, int level) {
+  public static ColumnOptions of(Codec codec, int level) {
     return new ColumnOptions(codec, level, true, true, true, null);
   }
 }

@@ -2,6 +2,7 @@ package io.pqstream.write;
 
 import io.pqstream.encoding.DictionaryEncoder;
 import io.pqstream.encoding.PlainValues;
+import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.memory.ChunkedBuffer;
 import io.pqstream.memory.Closeables;
@@ -13,7 +14,6 @@ import java.util.Arrays;
 import java.util.List;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.PageType;
-import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,7 +72,7 @@ final class ColumnWriter implements Closeable {
     this.dataPages = context.newBuffer(spill);
     ColumnOptions.BloomFilter bloom = options.bloomFilter();
     this.bloomFilter =
-        bloom == null || leaf.type() == Type.BOOLEAN
+        bloom == null || leaf.type() == PhysicalType.BOOLEAN
             ? null
             : new BloomFilterWriter(bloom, context, context.newBuffer(spill));
     startChunk();
@@ -175,7 +175,7 @@ final class ColumnWriter implements Closeable {
   }
 
   private void startChunk() {
-    dictionaryOpen = options.dictionary() && leaf.type() != Type.BOOLEAN;
+    dictionaryOpen = options.dictionary() && leaf.type() != PhysicalType.BOOLEAN;
     pageCount = 0;
     finishedSize = 0;
     finishedDataSize = 0;
@@ -188,7 +188,7 @@ final class ColumnWriter implements Closeable {
     summary.rows = page.rows();
     summary.entries = page.entries();
     summary.nulls = page.nulls();
-    if (leaf.type() == Type.BYTE_ARRAY) {
+    if (leaf.type() == PhysicalType.BYTE_ARRAY) {
       summary.valueBytes = values.bytes().size() - values.count() * Integer.BYTES;
     }
     if (options.statistics() && summary.hasValues()) {

@@ -1,9 +1,9 @@
 package io.pqstream.write;
 
 import io.pqstream.encoding.PlainValues;
+import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.memory.ArrayAllocator;
-import org.apache.parquet.format.Type;
 import org.apache.spark.unsafe.Platform;
 
 /**
@@ -25,7 +25,8 @@ final class OpenPage {
   private long levelBytes;
 
   OpenPage(SchemaNode leaf, ArrayAllocator allocator) {
-    values = new PlainValues(leaf.type() == Type.BOOLEAN ? 1 : leaf.fixedWidth(), allocator);
+    values =
+        new PlainValues(leaf.type() == PhysicalType.BOOLEAN ? 1 : leaf.fixedWidth(), allocator);
     definitions = new PageLevels(leaf.definitionLevel(), leaf.definitionLevel(), allocator);
     repetitions = new PageLevels(leaf.repetitionLevel(), 0, allocator);
   }

@@ -1,5 +1,6 @@
 package io.pqstream.write;
 
+import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -10,7 +11,6 @@ import org.apache.parquet.format.BoundaryOrder;
 import org.apache.parquet.format.ColumnIndex;
 import org.apache.parquet.format.OffsetIndex;
 import org.apache.parquet.format.PageLocation;
-import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the two page indexes of a column chunk from the summaries of its data pages. */
@@ -37,7 +37,7 @@ final class PageIndexBuilder {
       row += page.rows;
     }
     OffsetIndex index = new OffsetIndex(locations);
-    if (options.sizeStatistics() && leaf.type() == Type.BYTE_ARRAY) {
+    if (options.sizeStatistics() && leaf.type() == PhysicalType.BYTE_ARRAY) {
       index.setUnencoded_byte_array_data_bytes(each(page -> (long) page.valueBytes));
     }
     return index;

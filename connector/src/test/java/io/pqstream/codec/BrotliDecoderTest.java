@@ -1,6 +1,6 @@
 package io.pqstream.codec;
 
-import static org.apache.parquet.format.CompressionCodec.BROTLI;
+import static io.pqstream.format.Codec.BROTLI;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;

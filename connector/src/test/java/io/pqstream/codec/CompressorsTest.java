@@ -1,10 +1,10 @@
 package io.pqstream.codec;
 
-import static org.apache.parquet.format.CompressionCodec.BROTLI;
-import static org.apache.parquet.format.CompressionCodec.GZIP;
-import static org.apache.parquet.format.CompressionCodec.LZ4;
-import static org.apache.parquet.format.CompressionCodec.SNAPPY;
-import static org.apache.parquet.format.CompressionCodec.ZSTD;
+import static io.pqstream.format.Codec.BROTLI;
+import static io.pqstream.format.Codec.GZIP;
+import static io.pqstream.format.Codec.LZ4;
+import static io.pqstream.format.Codec.SNAPPY;
+import static io.pqstream.format.Codec.ZSTD;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.EnumSource.Mode.EXCLUDE;
@@ -15,6 +15,7 @@ import io.airlift.compress.Decompressor;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import io.airlift.compress.snappy.SnappyDecompressor;
 import io.airlift.compress.zstd.ZstdDecompressor;
+import io.pqstream.format.Codec;
 import io.pqstream.memory.MemoryBudget;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -24,7 +25,6 @@ import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.zip.GZIPInputStream;
-import org.apache.parquet.format.CompressionCodec;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,7 +48,7 @@ class CompressorsTest {
   @EnumSource(
       mode = EXCLUDE,
       names = {"LZO", "LZ4"})
-  void writesWhatOtherImplementationsRead(CompressionCodec codec) throws IOException {
+  void writesWhatOtherImplementationsRead(Codec codec) throws IOException {
     List<byte[]> pages =
         List.of(
             new byte[0],
@@ -70,7 +70,7 @@ class CompressorsTest {
   @EnumSource(
       mode = EXCLUDE,
       names = {"LZO", "LZ4", "UNCOMPRESSED"})
-  void needsNoMoreMemoryForALargerPage(CompressionCodec codec) throws IOException {
+  void needsNoMoreMemoryForALargerPage(Codec codec) throws IOException {
     int level = CompressionLevels.defaultLevel(codec);
     compress(codec, level, new byte[BLOCK]);
     long peak = budget.peak();
@@ -81,7 +81,7 @@ class CompressorsTest {
 
   @ParameterizedTest
   @CsvSource({"ZSTD, -131072, 22", "GZIP, 0, 9", "BROTLI, 0, 11"})
-  void appliesEachPagesLevelAndRefusesOthers(CompressionCodec codec, int lowest, int highest)
+  void appliesEachPagesLevelAndRefusesOthers(Codec codec, int lowest, int highest)
       throws IOException {
     byte[] page = Samples.mixed(7, 50_000);
     byte[] fastest = compress(codec, lowest, page);
@@ -99,7 +99,7 @@ class CompressorsTest {
 
   @Test
   void knowsWhichCodecsHaveLevels() {
-    assertThat(Arrays.stream(CompressionCodec.values()).filter(CompressionLevels::hasLevels))
+    assertThat(Arrays.stream(Codec.values()).filter(CompressionLevels::hasLevels))
         .containsExactlyInAnyOrder(ZSTD, GZIP, BROTLI);
     assertThat(CompressionLevels.check(SNAPPY, 99)).isEqualTo(99);
   }
@@ -119,7 +119,7 @@ class CompressorsTest {
   @EnumSource(
       mode = EXCLUDE,
       names = {"LZO", "LZ4"})
-  void passesOnTheFailureOfItsOutputAndStillWorks(CompressionCodec codec) throws IOException {
+  void passesOnTheFailureOfItsOutputAndStillWorks(Codec codec) throws IOException {
     IOException failure = new IOException("disk full");
     OutputStream failing =
         new OutputStream() {
@@ -145,14 +145,14 @@ class CompressorsTest {
         .isInstanceOf(IllegalArgumentException.class);
   }
 
-  private byte[] compress(CompressionCodec codec, int level, byte[] page) throws IOException {
+  private byte[] compress(Codec codec, int level, byte[] page) throws IOException {
     byte[] in = Samples.join(Samples.noise(0, 3), page, Samples.noise(0, 3));
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     compressors.compress(codec, level, in, 3, page.length, out);
     return out.toByteArray();
   }
 
-  private static byte[] decompress(CompressionCodec codec, byte[] in, int size) throws IOException {
+  private static byte[] decompress(Codec codec, byte[] in, int size) throws IOException {
     return switch (codec) {
       case ZSTD -> decompress(new ZstdDecompressor(), in, size);
       case SNAPPY -> decompress(new SnappyDecompressor(), in, size);

@@ -3,11 +3,11 @@ package io.pqstream.codec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pqstream.format.Codec;
 import io.pqstream.format.CorruptFileException;
 import io.pqstream.memory.Workspace;
 import java.io.IOException;
 import java.util.Arrays;
-import org.apache.parquet.format.CompressionCodec;
 import org.junit.jupiter.api.AfterEach;
 
 /** Decodes a page in each way, and checks after every test that nothing stays charged or open. */
@@ -36,7 +36,7 @@ abstract class DecompressionFixture {
     workspace.close();
   }
 
-  void assertDecodes(CompressionCodec codec, byte[] compressed, byte[] page) throws IOException {
+  void assertDecodes(Codec codec, byte[] compressed, byte[] page) throws IOException {
     assertSame(whole(codec, compressed, page.length), page, codec + " whole");
     for (int[] sizes : SIZES) {
       try (var stream =
@@ -54,7 +54,7 @@ abstract class DecompressionFixture {
     assertThat(Arrays.mismatch(actual, expected)).as("first difference, " + what).isEqualTo(-1);
   }
 
-  void assertCorrupt(CompressionCodec codec, byte[] compressed, int size) {
+  void assertCorrupt(Codec codec, byte[] compressed, int size) {
     assertThatThrownBy(() -> whole(codec, compressed, size))
         .isInstanceOf(CorruptFileException.class)
         .hasMessageContaining(codec.name());
@@ -64,7 +64,7 @@ abstract class DecompressionFixture {
   }
 
   /** Decompresses between guard bytes, which must survive whether it succeeds or not. */
-  byte[] whole(CompressionCodec codec, byte[] compressed, int size) {
+  byte[] whole(Codec codec, byte[] compressed, int size) {
     byte[] in = Samples.join(new byte[5], compressed, Samples.noise(1, 9));
     byte[] out = guarded(size);
     try {
@@ -75,14 +75,14 @@ abstract class DecompressionFixture {
     return Arrays.copyOfRange(out, GUARD, GUARD + size);
   }
 
-  byte[] stream(CompressionCodec codec, byte[] compressed, int size) throws IOException {
+  byte[] stream(Codec codec, byte[] compressed, int size) throws IOException {
     try (var stream = streamed(codec, new ArraySource(compressed), size, 512)) {
       return drain(stream, size, Integer.MAX_VALUE);
     }
   }
 
   /** Opens the codec's streaming decoder, even for a page that is cheaper to hold whole. */
-  DecompressingStream streamed(CompressionCodec codec, CompressedBytes in, int size, int bufferSize)
+  DecompressingStream streamed(Codec codec, CompressedBytes in, int size, int bufferSize)
       throws IOException {
     Footprint footprint = new Footprint(workspace.budget());
     try {

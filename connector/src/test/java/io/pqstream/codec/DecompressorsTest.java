@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.EnumSource.Mode.EXCLUDE;
 
+import io.pqstream.format.Codec;
 import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.UnsupportedFileException;
 import java.io.EOFException;
@@ -12,7 +13,6 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.util.Arrays;
 import java.util.Random;
-import org.apache.parquet.format.CompressionCodec;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -21,11 +21,11 @@ import org.junit.jupiter.params.provider.EnumSource;
 class DecompressorsTest extends DecompressionFixture {
   @Retention(RetentionPolicy.RUNTIME)
   @ParameterizedTest
-  @EnumSource(value = CompressionCodec.class, mode = EXCLUDE, names = "LZO")
+  @EnumSource(value = Codec.class, mode = EXCLUDE, names = "LZO")
   @interface EachCodec {}
 
   @EachCodec
-  void decodesPagesOfEveryShapeAtAwkwardSizes(CompressionCodec codec) throws IOException {
+  void decodesPagesOfEveryShapeAtAwkwardSizes(Codec codec) throws IOException {
     for (int size : new int[] {1, 2, 13, 100, 3_000, 65_536, 65_537, 600_000}) {
       byte[] page = Samples.mixed(size, size);
       assertDecodes(codec, Samples.compress(codec, page), page);
@@ -36,7 +36,7 @@ class DecompressorsTest extends DecompressionFixture {
   }
 
   @EachCodec
-  void takesAnEmptyPageWithOrWithoutData(CompressionCodec codec) throws IOException {
+  void takesAnEmptyPageWithOrWithoutData(Codec codec) throws IOException {
     for (byte[] compressed : new byte[][] {{}, Samples.compress(codec, new byte[0])}) {
       assertThat(whole(codec, compressed, 0)).isEmpty();
       try (var stream = decompressors.open(codec, new ArraySource(compressed), 0, 16)) {
@@ -47,7 +47,7 @@ class DecompressorsTest extends DecompressionFixture {
   }
 
   @EachCodec
-  void refusesAnyOtherSizeThanTheRealOne(CompressionCodec codec) throws IOException {
+  void refusesAnyOtherSizeThanTheRealOne(Codec codec) throws IOException {
     byte[] compressed = Samples.compress(codec, Samples.mixed(1, 5_000));
     for (int size : new int[] {1, 4_999, 5_001, 1_000_000}) {
       assertCorrupt(codec, compressed, size);
@@ -55,7 +55,7 @@ class DecompressorsTest extends DecompressionFixture {
   }
 
   @EachCodec
-  void refusesDataCutAtAnyByte(CompressionCodec codec) throws IOException {
+  void refusesDataCutAtAnyByte(Codec codec) throws IOException {
     byte[] compressed = Samples.compress(codec, Samples.mixed(2, 700));
     for (int length = 0; length < compressed.length; length++) {
       assertCorrupt(codec, Arrays.copyOf(compressed, length), 700);
@@ -64,7 +64,7 @@ class DecompressorsTest extends DecompressionFixture {
 
   /** Most formats cannot notice a changed literal, but then both ways must read the same. */
   @EachCodec
-  void callsDamageCorruptionAndStaysInsideItsOutput(CompressionCodec codec) throws IOException {
+  void callsDamageCorruptionAndStaysInsideItsOutput(Codec codec) throws IOException {
     byte[] compressed = Samples.compress(codec, Samples.mixed(3, 3_000));
     Random random = new Random(3);
     for (int trial = 0; trial < 1_000; trial++) {
@@ -88,7 +88,7 @@ class DecompressorsTest extends DecompressionFixture {
   }
 
   @EachCodec
-  void passesOnTheFailureOfItsInput(CompressionCodec codec) throws IOException {
+  void passesOnTheFailureOfItsInput(Codec codec) throws IOException {
     for (int size : new int[] {3_000, 600_000}) {
       byte[] compressed = Samples.compress(codec, Samples.mixed(4, size));
       for (int at : new int[] {0, 2, compressed.length / 2, compressed.length - 1}) {
@@ -106,7 +106,7 @@ class DecompressorsTest extends DecompressionFixture {
   }
 
   @EachCodec
-  void holdsLittleMoreThanASmallPage(CompressionCodec codec) throws IOException {
+  void holdsLittleMoreThanASmallPage(Codec codec) throws IOException {
     byte[] compressed = Samples.compress(codec, Samples.mixed(5, 3_000));
     try (var stream = decompressors.open(codec, new ArraySource(compressed), 3_000, 256 << 10)) {
       assertThat(stream.footprint()).isLessThanOrEqualTo(3_000 + compressed.length);
@@ -114,7 +114,7 @@ class DecompressorsTest extends DecompressionFixture {
   }
 
   @EachCodec
-  void readsALargePageLazilyInBoundedMemory(CompressionCodec codec) throws IOException {
+  void readsALargePageLazilyInBoundedMemory(Codec codec) throws IOException {
     byte[] page = Samples.mixed(6, 6 << 20);
     ArraySource source = new ArraySource(Samples.compress(codec, page));
     try (var stream = decompressors.open(codec, source, page.length, 64 << 10)) {
@@ -130,7 +130,7 @@ class DecompressorsTest extends DecompressionFixture {
   }
 
   @EachCodec
-  void canBeClosedMidwayAndTwice(CompressionCodec codec) throws IOException {
+  void canBeClosedMidwayAndTwice(Codec codec) throws IOException {
     byte[] compressed = Samples.compress(codec, new byte[600_000]);
     var stream = decompressors.open(codec, new ArraySource(compressed), 600_000, 16);
     assertThat(stream.read(new byte[1], 0, 1)).isOne();
@@ -141,7 +141,7 @@ class DecompressorsTest extends DecompressionFixture {
   }
 
   @EachCodec
-  void keepsRangesOutsideTheArraysFromNativeCode(CompressionCodec codec) throws IOException {
+  void keepsRangesOutsideTheArraysFromNativeCode(Codec codec) throws IOException {
     byte[] in = Samples.compress(codec, new byte[100]);
     assertThatThrownBy(
             () -> decompressors.decompress(codec, in, 0, in.length, new byte[99], 0, 100))
@@ -153,8 +153,8 @@ class DecompressorsTest extends DecompressionFixture {
 
   @Test
   void doesNotReadLzo() {
-    assertThat(Decompressors.supports(CompressionCodec.LZO)).isFalse();
-    assertThatThrownBy(() -> whole(CompressionCodec.LZO, new byte[1], 1))
+    assertThat(Decompressors.supports(Codec.LZO)).isFalse();
+    assertThatThrownBy(() -> whole(Codec.LZO, new byte[1], 1))
         .isInstanceOf(UnsupportedFileException.class)
         .hasMessageContaining("LZO");
   }

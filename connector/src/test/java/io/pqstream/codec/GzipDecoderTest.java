@@ -1,6 +1,6 @@
 package io.pqstream.codec;
 
-import static org.apache.parquet.format.CompressionCodec.GZIP;
+import static io.pqstream.format.Codec.GZIP;
 
 import java.io.IOException;
 import java.util.Arrays;

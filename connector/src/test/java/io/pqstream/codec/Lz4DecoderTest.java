@@ -1,7 +1,7 @@
 package io.pqstream.codec;
 
-import static org.apache.parquet.format.CompressionCodec.LZ4;
-import static org.apache.parquet.format.CompressionCodec.LZ4_RAW;
+import static io.pqstream.format.Codec.LZ4;
+import static io.pqstream.format.Codec.LZ4_RAW;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;

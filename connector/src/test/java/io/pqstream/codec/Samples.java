@@ -4,6 +4,7 @@ import com.aayushatharva.brotli4j.encoder.Encoder;
 import io.airlift.compress.lz4.Lz4Compressor;
 import io.airlift.compress.snappy.SnappyCompressor;
 import io.airlift.compress.zstd.ZstdCompressor;
+import io.pqstream.format.Codec;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -12,7 +13,6 @@ import java.util.Random;
 import java.util.zip.GZIPOutputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.compress.Lz4Codec;
-import org.apache.parquet.format.CompressionCodec;
 
 /** Seeded pages, and their compressed forms as other implementations write them. */
 final class Samples {
@@ -56,7 +56,7 @@ final class Samples {
     return bytes;
   }
 
-  static byte[] compress(CompressionCodec codec, byte[] page) throws IOException {
+  static byte[] compress(Codec codec, byte[] page) throws IOException {
     return switch (codec) {
       case UNCOMPRESSED -> page.clone();
       case SNAPPY -> compress(new SnappyCompressor(), page);

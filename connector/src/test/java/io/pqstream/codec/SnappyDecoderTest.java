@@ -1,6 +1,6 @@
 package io.pqstream.codec;
 
-import static org.apache.parquet.format.CompressionCodec.SNAPPY;
+import static io.pqstream.format.Codec.SNAPPY;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;

@@ -2,7 +2,7 @@ package io.pqstream.diagnose;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pqstream.spark.compat.Internal;
+import io.pqstream.spark.shim.SparkInternal;
 import io.pqstream.testing.SharedSpark;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,7 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 class DoctorTest {
   @Test
   void warnsOfAMissingInternalAndLeavesNothingBehind(@TempDir Path scratch) {
-    System.setProperty(Internal.DISABLED, Internal.INPUT_FILE_NAME.name());
+    System.setProperty(SparkInternal.DISABLED, SparkInternal.INPUT_FILE_NAME.name());
     try {
       Checkup checkup = Doctor.examine(SharedSpark.session(), scratch.toString());
       assertThat(checkup.toString())
@@ -21,7 +21,7 @@ class DoctorTest {
           .endsWith("0 failures and 2 warnings.");
       assertThat(scratch).isEmptyDirectory();
     } finally {
-      System.clearProperty(Internal.DISABLED);
+      System.clearProperty(SparkInternal.DISABLED);
     }
   }
 

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pqstream.format.CorruptFileException;
+import io.pqstream.format.Encoding;
+import io.pqstream.format.PhysicalType;
 import io.pqstream.memory.MemoryBudget;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -23,8 +25,6 @@ import org.apache.parquet.column.values.deltalengthbytearray.DeltaLengthByteArra
 import org.apache.parquet.column.values.deltastrings.DeltaByteArrayWriter;
 import org.apache.parquet.column.values.plain.FixedLenByteArrayPlainValuesWriter;
 import org.apache.parquet.column.values.plain.PlainValuesWriter;
-import org.apache.parquet.format.Encoding;
-import org.apache.parquet.format.Type;
 import org.apache.parquet.io.api.Binary;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -57,8 +57,8 @@ class BinaryDecodersTest {
     "FIXED_LEN_BYTE_ARRAY, 2, BYTE_STREAM_SPLIT",
     "FIXED_LEN_BYTE_ARRAY, 37, BYTE_STREAM_SPLIT"
   })
-  void readsWhatParquetJavaWroteThroughSinksThatPause(Type type, int width, Encoding encoding)
-      throws IOException {
+  void readsWhatParquetJavaWroteThroughSinksThatPause(
+      PhysicalType type, int width, Encoding encoding) throws IOException {
     try (ValueDecoders decoders = new ValueDecoders(type, width, budget)) {
       for (int bufferSize : ArrayPage.BUFFER_SIZES) {
         for (int count : new int[] {1, 2, 33, 129, 256, 2500}) {
@@ -81,7 +81,8 @@ class BinaryDecodersTest {
   void readsFixedValuesLongerThanARun(Encoding encoding) throws IOException {
     int width = BinarySink.LONGEST_RUN + 1;
     List<byte[]> values = draw(5, width);
-    try (ValueDecoders decoders = new ValueDecoders(Type.FIXED_LEN_BYTE_ARRAY, width, budget)) {
+    try (ValueDecoders decoders =
+        new ValueDecoders(PhysicalType.FIXED_LEN_BYTE_ARRAY, width, budget)) {
       PageBytes page = new ArrayPage(encode(encoding, width, values), ArrayPage.RESIDENT);
       assertThat(read(decoders.start(encoding, page, 5), 5)).containsExactlyElementsOf(values);
     }
@@ -95,7 +96,7 @@ class BinaryDecodersTest {
     for (int limit : new int[] {1 << 20, 16 << 10}) {
       MemoryBudget own = MemoryBudget.of(limit);
       ArrayPage page = new ArrayPage(bytes, 4096);
-      try (ValueDecoders decoders = new ValueDecoders(Type.BYTE_ARRAY, 0, own)) {
+      try (ValueDecoders decoders = new ValueDecoders(PhysicalType.BYTE_ARRAY, 0, own)) {
         expect(decoders.start(encoding, page, values.size()), values);
       }
       assertThat(page.wasReadByPosition()).isEqualTo(limit < 1 << 20);
@@ -108,7 +109,7 @@ class BinaryDecodersTest {
   void keepsOnlyTheBytesThatTheNextValueShares() throws IOException {
     byte[] first = bytes(500_000);
     List<byte[]> values = List.of(first, Arrays.copyOf(first, 200_000), bytes(500_000));
-    try (ValueDecoders decoders = new ValueDecoders(Type.BYTE_ARRAY, 0, budget)) {
+    try (ValueDecoders decoders = new ValueDecoders(PhysicalType.BYTE_ARRAY, 0, budget)) {
       ValueDecoder decoder =
           startPrefixed(decoders, encode(Encoding.DELTA_BYTE_ARRAY, 0, values), 3);
       assertThat(read(decoder, 1)).containsExactly(first);
@@ -123,7 +124,7 @@ class BinaryDecodersTest {
     byte[] first = encode(Encoding.DELTA_BYTE_ARRAY, 0, List.of(ascii("apple"), ascii("apricot")));
     // One value: a prefix of 3 and the suffix "il".
     byte[] second = HexFormat.of().parseHex("8001040106" + "8001040104" + "696C");
-    try (ValueDecoders decoders = new ValueDecoders(Type.BYTE_ARRAY, 0, budget)) {
+    try (ValueDecoders decoders = new ValueDecoders(PhysicalType.BYTE_ARRAY, 0, budget)) {
       decoders.chainPages();
       read(startPrefixed(decoders, first, 2), 2);
       assertThat(read(startPrefixed(decoders, second, 1), 1)).containsExactly(ascii("april"));
@@ -131,7 +132,7 @@ class BinaryDecodersTest {
       startPrefixed(decoders, new byte[0], 9).skip(0);
       assertThat(read(startPrefixed(decoders, second, 1), 1)).containsExactly(ascii("april"));
     }
-    try (ValueDecoders decoders = new ValueDecoders(Type.BYTE_ARRAY, 0, budget)) {
+    try (ValueDecoders decoders = new ValueDecoders(PhysicalType.BYTE_ARRAY, 0, budget)) {
       read(startPrefixed(decoders, first, 2), 2);
       assertThatThrownBy(() -> read(startPrefixed(decoders, second, 1), 1))
           .isInstanceOf(CorruptFileException.class);
@@ -170,7 +171,7 @@ class BinaryDecodersTest {
     "0, BYTE_STREAM_SPLIT, 00"
   })
   void trustsNoLength(int width, Encoding encoding, String hex) {
-    Type type = width == 0 ? Type.BYTE_ARRAY : Type.FIXED_LEN_BYTE_ARRAY;
+    PhysicalType type = width == 0 ? PhysicalType.BYTE_ARRAY : PhysicalType.FIXED_LEN_BYTE_ARRAY;
     try (ValueDecoders decoders = new ValueDecoders(type, width, budget)) {
       for (int mostValues : new int[] {1, Integer.MAX_VALUE}) {
         assertThatThrownBy(

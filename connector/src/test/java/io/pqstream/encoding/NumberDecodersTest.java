@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pqstream.format.CorruptFileException;
+import io.pqstream.format.Encoding;
+import io.pqstream.format.PhysicalType;
 import io.pqstream.io.ByteStream;
 import io.pqstream.memory.MemoryBudget;
 import java.io.IOException;
@@ -19,8 +21,6 @@ import org.apache.parquet.column.values.delta.DeltaBinaryPackingValuesWriterForL
 import org.apache.parquet.column.values.plain.BooleanPlainValuesWriter;
 import org.apache.parquet.column.values.plain.PlainValuesWriter;
 import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridValuesWriter;
-import org.apache.parquet.format.Encoding;
-import org.apache.parquet.format.Type;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -55,11 +55,11 @@ class NumberDecodersTest {
     "FLOAT, BYTE_STREAM_SPLIT",
     "DOUBLE, BYTE_STREAM_SPLIT"
   })
-  void readsWhatParquetJavaWrote(Type type, Encoding encoding) throws IOException {
+  void readsWhatParquetJavaWrote(PhysicalType type, Encoding encoding) throws IOException {
     try (ValueDecoders decoders = new ValueDecoders(type, 0, budget)) {
       for (int bufferSize : ArrayPage.BUFFER_SIZES) {
         for (int count : new int[] {1, 2, 33, 129, 5003}) {
-          Type written = encoding == Encoding.BYTE_STREAM_SPLIT ? floatingLike(type) : type;
+          PhysicalType written = encoding == Encoding.BYTE_STREAM_SPLIT ? floatingLike(type) : type;
           long[] values = draw(written, count);
           ValuesWriter writer = writer(written, encoding);
           for (long value : values) {
@@ -81,7 +81,7 @@ class NumberDecodersTest {
   @ParameterizedTest
   @CsvSource({"8, 1", "128, 4", "256, 32", "2048, 8"})
   void readsDeltasOfEveryWidthInBlocksOfAnyShape(int blockSize, int miniblocks) throws IOException {
-    try (ValueDecoders decoders = new ValueDecoders(Type.INT64, 0, budget)) {
+    try (ValueDecoders decoders = new ValueDecoders(PhysicalType.INT64, 0, budget)) {
       for (int width = 0; width <= 64; width++) {
         long[] values = new long[300];
         ValuesWriter writer =
@@ -96,9 +96,14 @@ class NumberDecodersTest {
         // Some writers widen ints before they take differences, which then need over 32 bits.
         long[] lowHalves = LongStream.of(values).map(each -> (int) each).toArray();
         for (int bufferSize : new int[] {ArrayPage.RESIDENT, 8, 100}) {
-          expect(startDeltas(decoders, new ArrayPage(bytes, bufferSize), 300), Type.INT64, values);
           expect(
-              startDeltas(decoders, new ArrayPage(bytes, bufferSize), 300), Type.INT32, lowHalves);
+              startDeltas(decoders, new ArrayPage(bytes, bufferSize), 300),
+              PhysicalType.INT64,
+              values);
+          expect(
+              startDeltas(decoders, new ArrayPage(bytes, bufferSize), 300),
+              PhysicalType.INT32,
+              lowHalves);
         }
       }
     }
@@ -118,7 +123,7 @@ class NumberDecodersTest {
     DeltaBinaryPackedDecoder decoder = new DeltaBinaryPackedDecoder(budget);
     decoder.start(page, 131);
     decoder.skip(130);
-    assertThat(read(decoder, Type.INT64, 1)).containsExactly(130);
+    assertThat(read(decoder, PhysicalType.INT64, 1)).containsExactly(130);
     decoder.skipToEnd();
     decoder.release();
     assertThat(page.readByte()).isEqualTo(0x2A);
@@ -160,7 +165,7 @@ class NumberDecodersTest {
     "INT64, DELTA_BYTE_ARRAY, 8001040100",
     "INT64, PLAIN, 01020304050607"
   })
-  void refusesBytesThatDoNotFitTheType(Type type, Encoding encoding, String hex) {
+  void refusesBytesThatDoNotFitTheType(PhysicalType type, Encoding encoding, String hex) {
     try (ValueDecoders decoders = new ValueDecoders(type, 0, budget)) {
       assertThatThrownBy(() -> read(decoders.start(encoding, ArrayPage.ofHex(hex), 1), type, 1))
           .isInstanceOf(CorruptFileException.class);
@@ -175,7 +180,7 @@ class NumberDecodersTest {
     decoder.start(
         new SequentialPage(new ByteWindow().slide(zeros, count * 8, new byte[4099])), count);
     decoder.skip(count - 1);
-    assertThat(read(decoder, Type.INT64, 1)).containsExactly(0);
+    assertThat(read(decoder, PhysicalType.INT64, 1)).containsExactly(0);
     assertThatThrownBy(() -> decoder.skip(Integer.MAX_VALUE))
         .isInstanceOf(CorruptFileException.class);
   }
@@ -198,8 +203,8 @@ class NumberDecodersTest {
   }
 
   private long[] readDeltas(String hex, int count) throws IOException {
-    try (ValueDecoders decoders = new ValueDecoders(Type.INT64, 0, budget)) {
-      return read(startDeltas(decoders, ArrayPage.ofHex(hex), count), Type.INT64, count);
+    try (ValueDecoders decoders = new ValueDecoders(PhysicalType.INT64, 0, budget)) {
+      return read(startDeltas(decoders, ArrayPage.ofHex(hex), count), PhysicalType.INT64, count);
     }
   }
 
@@ -207,7 +212,7 @@ class NumberDecodersTest {
     return decoders.start(Encoding.DELTA_BINARY_PACKED, page, count);
   }
 
-  private void expect(ValueDecoder decoder, Type type, long[] values) throws IOException {
+  private void expect(ValueDecoder decoder, PhysicalType type, long[] values) throws IOException {
     AwkwardSteps.walk(
         random,
         values.length,
@@ -222,7 +227,8 @@ class NumberDecodersTest {
         });
   }
 
-  private static long[] read(ValueDecoder decoder, Type type, int count) throws IOException {
+  private static long[] read(ValueDecoder decoder, PhysicalType type, int count)
+      throws IOException {
     if (isWide(type)) {
       long[] into = new long[1 + count];
       Arrays.fill(into, -7);
@@ -236,23 +242,23 @@ class NumberDecodersTest {
   }
 
   /** Draws stretches of different magnitudes. Bit 30 or 62 is clear, so that none is a NaN. */
-  private long[] draw(Type type, int count) {
+  private long[] draw(PhysicalType type, int count) {
     long[] values = new long[count];
-    boolean floating = type == Type.FLOAT || type == Type.DOUBLE;
+    boolean floating = type == PhysicalType.FLOAT || type == PhysicalType.DOUBLE;
     int shift = 0;
     for (int i = 0; i < count; i++) {
       shift = i % 150 == 0 ? random.nextInt(65) : shift;
       long value = shift == 64 ? 1 : random.nextLong() >> shift;
       value &= floating ? ~(1L << 62 | 1L << 30) : -1;
-      values[i] = type == Type.BOOLEAN ? value & 1 : isWide(type) ? value : (int) value;
+      values[i] = type == PhysicalType.BOOLEAN ? value & 1 : isWide(type) ? value : (int) value;
     }
     return values;
   }
 
-  private static ValuesWriter writer(Type type, Encoding encoding) {
+  private static ValuesWriter writer(PhysicalType type, Encoding encoding) {
     return switch (encoding) {
       case PLAIN ->
-          type == Type.BOOLEAN
+          type == PhysicalType.BOOLEAN
               ? new BooleanPlainValuesWriter()
               : new PlainValuesWriter(64, PAGE, HEAP);
       case RLE -> new RunLengthBitPackingHybridValuesWriter(1, 64, PAGE, HEAP);
@@ -267,9 +273,9 @@ class NumberDecodersTest {
     };
   }
 
-  private static void write(ValuesWriter writer, Type type, long value) {
-    boolean floating = type == Type.FLOAT || type == Type.DOUBLE;
-    if (type == Type.BOOLEAN) {
+  private static void write(ValuesWriter writer, PhysicalType type, long value) {
+    boolean floating = type == PhysicalType.FLOAT || type == PhysicalType.DOUBLE;
+    if (type == PhysicalType.BOOLEAN) {
       writer.writeBoolean(value != 0);
     } else if (floating && isWide(type)) {
       writer.writeDouble(Double.longBitsToDouble(value));
@@ -283,11 +289,11 @@ class NumberDecodersTest {
   }
 
   /** The oldest parquet-java that Spark brings splits only floating-point numbers. */
-  private static Type floatingLike(Type type) {
-    return isWide(type) ? Type.DOUBLE : Type.FLOAT;
+  private static PhysicalType floatingLike(PhysicalType type) {
+    return isWide(type) ? PhysicalType.DOUBLE : PhysicalType.FLOAT;
   }
 
-  private static boolean isWide(Type type) {
-    return type == Type.INT64 || type == Type.DOUBLE;
+  private static boolean isWide(PhysicalType type) {
+    return type == PhysicalType.INT64 || type == PhysicalType.DOUBLE;
   }
 }

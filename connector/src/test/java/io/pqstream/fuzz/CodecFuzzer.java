@@ -3,6 +3,7 @@ package io.pqstream.fuzz;
 import io.pqstream.codec.CompressedBytes;
 import io.pqstream.codec.DecompressingStream;
 import io.pqstream.codec.Decompressors;
+import io.pqstream.format.Codec;
 import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.LittleEndian;
 import io.pqstream.memory.Workspace;
@@ -15,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import net.jpountz.lz4.LZ4Factory;
-import org.apache.parquet.format.CompressionCodec;
 import org.xerial.snappy.Snappy;
 
 /**
@@ -24,8 +24,7 @@ import org.xerial.snappy.Snappy;
  */
 public final class CodecFuzzer {
   private static final int HEADER = 5;
-  private static final List<CompressionCodec> CODECS =
-      List.of(CompressionCodec.SNAPPY, CompressionCodec.LZ4_RAW, CompressionCodec.LZ4);
+  private static final List<Codec> CODECS = List.of(Codec.SNAPPY, Codec.LZ4_RAW, Codec.LZ4);
 
   private CodecFuzzer() {}
 
@@ -37,7 +36,7 @@ public final class CodecFuzzer {
     if (input.length < HEADER) {
       return false;
     }
-    CompressionCodec codec = CODECS.get((input[0] & 0xFF) % CODECS.size());
+    Codec codec = CODECS.get((input[0] & 0xFF) % CODECS.size());
     int bufferSize = 16 + 3 * (input[1] & 0xFF);
     // Up to 256 KiB, which is past the history that the decoders keep in memory.
     int size = (LittleEndian.getInt(input, 1) >>> 8) & 0x3FFFF;
@@ -53,7 +52,7 @@ public final class CodecFuzzer {
         throw new AssertionError("A closed stream still holds memory or a spill file");
       }
       // LZ4's library refuses some endings that are plain to decode, and accepts an offset of zero.
-      boolean mustAgree = codec == CompressionCodec.SNAPPY || (whole != null && streamed != null);
+      boolean mustAgree = codec == Codec.SNAPPY || (whole != null && streamed != null);
       if (mustAgree && !Arrays.equals(whole, streamed)) {
         throw new AssertionError("The stream and the whole page differ");
       }
@@ -85,7 +84,7 @@ public final class CodecFuzzer {
 
   /** Returns null for a damaged page. */
   private static byte[] decompress(
-      Decompressors decompressors, CompressionCodec codec, byte[] page, int size) {
+      Decompressors decompressors, Codec codec, byte[] page, int size) {
     try {
       byte[] out = new byte[size];
       decompressors.decompress(codec, page, 0, page.length, out, 0, size);
@@ -97,7 +96,7 @@ public final class CodecFuzzer {
 
   /** Returns null for a damaged page. */
   private static byte[] stream(
-      Decompressors decompressors, CompressionCodec codec, byte[] page, int size, int bufferSize)
+      Decompressors decompressors, Codec codec, byte[] page, int size, int bufferSize)
       throws IOException {
     try (DecompressingStream stream =
         decompressors.open(codec, new Input(page), size, bufferSize)) {

@@ -3,6 +3,7 @@ package io.pqstream.fuzz;
 import io.pqstream.encoding.ArrayPage;
 import io.pqstream.encoding.HybridDecoder;
 import io.pqstream.encoding.LevelDecoder;
+import io.pqstream.format.Encoding;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collections;
@@ -10,7 +11,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.parquet.format.Encoding;
 
 /** Levels and dictionary ids. An input is a kind, a level or width, a count, a choice, and runs. */
 public final class LevelFuzzer {

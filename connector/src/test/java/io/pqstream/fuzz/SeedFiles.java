@@ -1,6 +1,6 @@
 package io.pqstream.fuzz;
 
-import io.pqstream.spark.compat.InMemoryOutputFile;
+import io.pqstream.spark.write.InMemoryOutputFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,6 +3,8 @@ package io.pqstream.fuzz;
 import io.pqstream.encoding.CollectingSink;
 import io.pqstream.encoding.ValueDecoder;
 import io.pqstream.encoding.ValueDecoders;
+import io.pqstream.format.Encoding;
+import io.pqstream.format.PhysicalType;
 import io.pqstream.memory.MemoryBudget;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -18,8 +20,6 @@ import org.apache.parquet.column.values.ValuesWriter;
 import org.apache.parquet.column.values.delta.DeltaBinaryPackingValuesWriterForLong;
 import org.apache.parquet.column.values.deltalengthbytearray.DeltaLengthByteArrayValuesWriter;
 import org.apache.parquet.column.values.deltastrings.DeltaByteArrayWriter;
-import org.apache.parquet.format.Encoding;
-import org.apache.parquet.format.Type;
 import org.apache.parquet.io.api.Binary;
 
 /** Values. An input is a type, an encoding, a fixed width, a count, a choice, and the page. */
@@ -37,8 +37,8 @@ public final class ValueFuzzer {
     if (input.length < HEADER) {
       return false;
     }
-    Type type = Type.findByValue(input[0] & 7);
-    Encoding encoding = Encoding.findByValue(input[1] & 15);
+    PhysicalType type = PhysicalType.values()[input[0] & 7];
+    Encoding encoding = Encoding.values()[(input[1] & 15) % Encoding.values().length];
     if (encoding == null) {
       return false;
     }
@@ -74,22 +74,25 @@ public final class ValueFuzzer {
     byte[] prefixed = prefixes.getBytes().toByteArray();
     byte[] zeros = new byte[4 * SEED_VALUES];
     return List.of(
-        seed(Type.INT32, Encoding.DELTA_BINARY_PACKED, deltas),
-        seed(Type.INT64, Encoding.DELTA_BINARY_PACKED, deltas),
-        seed(Type.BYTE_ARRAY, Encoding.DELTA_LENGTH_BYTE_ARRAY, lengths.getBytes().toByteArray()),
-        seed(Type.BYTE_ARRAY, Encoding.DELTA_BYTE_ARRAY, prefixed),
-        seed(Type.FIXED_LEN_BYTE_ARRAY, Encoding.DELTA_BYTE_ARRAY, prefixed),
-        seed(Type.BOOLEAN, Encoding.RLE, HexFormat.of().parseHex("05000000035AAC0201")),
-        seed(Type.BYTE_ARRAY, Encoding.PLAIN, zeros),
-        seed(Type.FLOAT, Encoding.BYTE_STREAM_SPLIT, zeros));
+        seed(PhysicalType.INT32, Encoding.DELTA_BINARY_PACKED, deltas),
+        seed(PhysicalType.INT64, Encoding.DELTA_BINARY_PACKED, deltas),
+        seed(
+            PhysicalType.BYTE_ARRAY,
+            Encoding.DELTA_LENGTH_BYTE_ARRAY,
+            lengths.getBytes().toByteArray()),
+        seed(PhysicalType.BYTE_ARRAY, Encoding.DELTA_BYTE_ARRAY, prefixed),
+        seed(PhysicalType.FIXED_LEN_BYTE_ARRAY, Encoding.DELTA_BYTE_ARRAY, prefixed),
+        seed(PhysicalType.BOOLEAN, Encoding.RLE, HexFormat.of().parseHex("05000000035AAC0201")),
+        seed(PhysicalType.BYTE_ARRAY, Encoding.PLAIN, zeros),
+        seed(PhysicalType.FLOAT, Encoding.BYTE_STREAM_SPLIT, zeros));
   }
 
-  private static byte[] seed(Type type, Encoding encoding, byte[] page) {
-    byte[] header = {(byte) type.getValue(), (byte) encoding.getValue(), 3, SEED_VALUES / 3, 0};
+  private static byte[] seed(PhysicalType type, Encoding encoding, byte[] page) {
+    byte[] header = {(byte) type.ordinal(), (byte) encoding.ordinal(), 3, SEED_VALUES / 3, 0};
     return ByteBuffer.allocate(HEADER + page.length).put(header).put(page).array();
   }
 
-  private static Walk.Cursor cursor(Type type, ValueDecoder decoder) {
+  private static Walk.Cursor cursor(PhysicalType type, ValueDecoder decoder) {
     return new Walk.Cursor() {
       @Override
       public List<?> read(int count) throws IOException {

@@ -27,7 +27,7 @@ public final class SampleFiles {
   private SampleFiles() {}
 
   /** Writes random bytes, and returns them. */
-  static byte[] noise(Path file, int length, long seed) throws IOException {
+  public static byte[] noise(Path file, int length, long seed) throws IOException {
     byte[] bytes = new byte[length];
     new Random(seed).nextBytes(bytes);
     Files.write(file, bytes);
@@ -78,7 +78,7 @@ public final class SampleFiles {
     Files.setLastModifiedTime(Files.write(file, bytes), time);
   }
 
-  static void assertReads(ByteSource source, byte[] file, long position, int length)
+  public static void assertReads(ByteSource source, byte[] file, long position, int length)
       throws IOException {
     byte[] read = new byte[length + 3];
     source.readFully(position, read, 3, length);
@@ -90,8 +90,8 @@ public final class SampleFiles {
   }
 
   /** Reads a range as pages are read: a block for the header, then the body from within it. */
-  static void assertReadsPages(ByteSource source, byte[] file, long start, long end, int pageSize)
-      throws IOException {
+  public static void assertReadsPages(
+      ByteSource source, byte[] file, long start, long end, int pageSize) throws IOException {
     for (long at = start; at < end; at += pageSize) {
       assertReads(source, file, at, (int) Math.min(128, file.length - at));
       int size = (int) Math.min(pageSize, end - at);

@@ -1,6 +1,6 @@
 package io.pqstream.property;
 
-import io.pqstream.spark.compat.InMemoryOutputFile;
+import io.pqstream.spark.write.InMemoryOutputFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

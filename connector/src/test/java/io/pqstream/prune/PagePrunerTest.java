@@ -3,6 +3,7 @@ package io.pqstream.prune;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pqstream.format.ByteSource;
+import io.pqstream.format.PageLocations;
 import io.pqstream.format.ThriftStructs;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

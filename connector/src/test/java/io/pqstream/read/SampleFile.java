@@ -1,6 +1,6 @@
 package io.pqstream.read;
 
-import io.pqstream.spark.compat.InMemoryOutputFile;
+import io.pqstream.spark.write.InMemoryOutputFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Random;

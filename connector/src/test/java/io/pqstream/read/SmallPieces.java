@@ -3,6 +3,7 @@ package io.pqstream.read;
 import io.pqstream.format.ByteRange;
 import io.pqstream.format.Footer;
 import io.pqstream.io.FileSource;
+import io.pqstream.read.bind.Projection;
 import java.io.IOException;
 import java.util.List;
 import org.apache.spark.sql.sources.Filter;

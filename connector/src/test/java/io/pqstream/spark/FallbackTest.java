@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.hadoop.compression.lzo.LzoCodec;
-import io.pqstream.spark.scan.ScanMetric;
+import io.pqstream.spark.task.ScanMetric;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Map;

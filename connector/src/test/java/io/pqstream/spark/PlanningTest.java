@@ -6,8 +6,8 @@ import static io.pqstream.testing.SharedSpark.session;
 import static io.pqstream.testing.SharedSpark.withSettings;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pqstream.spark.scan.ScanMetric;
 import io.pqstream.spark.sidecar.SidecarJob;
+import io.pqstream.spark.task.ScanMetric;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

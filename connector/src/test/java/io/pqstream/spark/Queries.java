@@ -2,8 +2,8 @@ package io.pqstream.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pqstream.spark.compat.ScalaCollections;
-import io.pqstream.spark.scan.ScanMetric;
+import io.pqstream.spark.shim.ScalaCollections;
+import io.pqstream.spark.task.ScanMetric;
 import io.pqstream.testing.SharedSpark;
 import java.io.IOException;
 import java.io.UncheckedIOException;

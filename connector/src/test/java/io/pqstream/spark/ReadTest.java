@@ -8,7 +8,7 @@ import static io.pqstream.testing.SharedSpark.withSettings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.pqstream.spark.scan.ScanMetric;
+import io.pqstream.spark.task.ScanMetric;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

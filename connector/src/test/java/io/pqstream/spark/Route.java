@@ -1,6 +1,6 @@
 package io.pqstream.spark;
 
-import io.pqstream.spark.compat.PqStreamFileFormat;
+import io.pqstream.spark.v1.PqStreamFileFormat;
 import io.pqstream.testing.SharedSpark;
 import org.apache.spark.sql.DataFrameReader;
 

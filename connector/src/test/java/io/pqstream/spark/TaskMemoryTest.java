@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pqstream.memory.Workspace;
-import io.pqstream.spark.compat.RunningTask;
+import io.pqstream.spark.conf.PqStreamOptions;
+import io.pqstream.spark.task.RunningTask;
+import io.pqstream.spark.task.TaskWorkspace;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Files;

@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pqstream.format.Codec;
 import io.pqstream.memory.MemoryBudget;
 import io.pqstream.memory.Workspace;
 import java.io.ByteArrayOutputStream;
@@ -20,7 +21,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.apache.parquet.example.data.Group;
-import org.apache.parquet.format.CompressionCodec;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -125,8 +125,7 @@ class WriteMemoryTest {
   @Test
   void theFooterOfManyRowGroupsSpillsToo() throws IOException {
     FileLayout layout =
-        withSizes(
-            layout("b binary", ColumnOptions.of(CompressionCodec.UNCOMPRESSED, 0)), 99, 1, 99);
+        withSizes(layout("b binary", ColumnOptions.of(Codec.UNCOMPRESSED, 0)), 99, 1, 99);
     try (Workspace workspace = Workspace.of(200_000)) {
       WrittenFile file =
           Writing.write(

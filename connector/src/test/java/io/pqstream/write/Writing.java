@@ -1,20 +1,20 @@
 package io.pqstream.write;
 
+import io.pqstream.format.Codec;
 import io.pqstream.memory.Workspace;
-import io.pqstream.spark.compat.SparkFileSchema;
+import io.pqstream.spark.write.SparkFileSchema;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.IntFunction;
-import org.apache.parquet.format.CompressionCodec;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.StructType;
 
 /** Writes rows without a Spark session. */
 final class Writing {
-  static final ColumnOptions SNAPPY = ColumnOptions.of(CompressionCodec.SNAPPY, 0);
+  static final ColumnOptions SNAPPY = ColumnOptions.of(Codec.SNAPPY, 0);
 
   private Writing() {}
 

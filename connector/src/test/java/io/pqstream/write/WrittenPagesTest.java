@@ -7,6 +7,7 @@ import static io.pqstream.write.Writing.withSizes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pqstream.format.Codec;
 import io.pqstream.memory.Workspace;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -16,7 +17,6 @@ import java.util.stream.IntStream;
 import org.apache.parquet.CorruptStatistics;
 import org.apache.parquet.column.values.bloomfilter.BloomFilter;
 import org.apache.parquet.format.BoundaryOrder;
-import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageLocation;
@@ -69,7 +69,7 @@ class WrittenPagesTest {
 
   @Test
   void rowGroupsEndOnStoredSizeOrDataSizeOrRows() throws IOException {
-    FileLayout layout = layout("b binary", ColumnOptions.of(CompressionCodec.ZSTD, 1));
+    FileLayout layout = layout("b binary", ColumnOptions.of(Codec.ZSTD, 1));
     IntFunction<InternalRow> zeros = i -> row((Object) new byte[100_000]);
     WriteOptions byData = new WriteOptions(1000, 99, LARGE, 350_000, 99, 1, false, true, 64, 64);
     WriteOptions byRows = new WriteOptions(1000, 99, LARGE, LARGE, 3, 1, false, true, 64, 64);
@@ -124,7 +124,7 @@ class WrittenPagesTest {
   @Test
   void bloomFiltersHoldDictionaryAndPlainValues() throws IOException {
     ColumnOptions.BloomFilter bloom = new ColumnOptions.BloomFilter(0, 0.01, 1 << 20);
-    ColumnOptions columns = new ColumnOptions(CompressionCodec.SNAPPY, 0, true, true, true, bloom);
+    ColumnOptions columns = new ColumnOptions(Codec.SNAPPY, 0, true, true, true, bloom);
     FileLayout layout = withSizes(layout("s string", columns), 4000, LARGE, 4096);
     WrittenFile file = write(layout, 20_000, i -> row(UTF8String.fromString("v" + i / 4)));
     assertThat(encodings(file, 0)).contains(Encoding.PLAIN_DICTIONARY, Encoding.PLAIN);

@@ -2,11 +2,12 @@ package io.pqstream.read.convert;
 
 import io.pqstream.format.Annotation;
 import io.pqstream.format.Annotation.Simple;
+import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
-import io.pqstream.read.TimeRules;
 import io.pqstream.read.convert.Conversion.ToBinaries;
 import io.pqstream.read.convert.Conversion.ToInts;
 import io.pqstream.read.convert.Conversion.ToLongs;
+import io.pqstream.read.type.TimeRules;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -15,7 +16,6 @@ import java.util.Locale;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
-import org.apache.parquet.format.Type;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.ByteType;
@@ -48,7 +48,7 @@ public final class Conversions {
       Pattern.compile(
           "(Boolean|Byte|Short|Integer|Long|Float|Double|Decimal|String|Char|Varchar|Binary|Date|Time"
               + "|Timestamp(NTZ|LTZNanos|NTZNanos)?|(YearMonth|DayTime|Calendar)Interval"
-              + "|Null|Struct|Array|Map|Variant)Type\\$?");
+              + "|Null|Struct|Array|Map|Variant)PhysicalType\\$?");
 
   /** One child of a vector, and how a leaf fills it. */
   public record Part(DataType type, Conversion conversion) {}
@@ -64,7 +64,7 @@ public final class Conversions {
       return Times.timestamps(leaf, type instanceof TimestampNTZType, rules);
     }
     if (leaf.annotation() instanceof Annotation.Time time
-        && (leaf.type() == Type.INT32 || leaf.type() == Type.INT64)
+        && (leaf.type() == PhysicalType.INT32 || leaf.type() == PhysicalType.INT64)
         && (type instanceof LongType || isTimeOfDay(type))) {
       return Times.nanosOfDay(leaf, time, truncates(leaf, type) ? resolution(type) : 1);
     }
@@ -89,7 +89,7 @@ public final class Conversions {
       return intervalParts(struct);
     }
     if (NANOS_TIMESTAMP.matcher(type.typeName()).matches()
-        && leaf.type() == Type.INT64
+        && leaf.type() == PhysicalType.INT64
         && leaf.annotation() instanceof Annotation.Timestamp stored
         && stored.unit() == TimeUnit.NANOSECONDS) {
       return List.of(
@@ -171,7 +171,7 @@ public final class Conversions {
 
   private static boolean isFixed(SchemaNode leaf, Simple annotation, int width) {
     return leaf.annotation() == annotation
-        && leaf.type() == Type.FIXED_LEN_BYTE_ARRAY
+        && leaf.type() == PhysicalType.FIXED_LEN_BYTE_ARRAY
         && leaf.fixedWidth() == width;
   }
 

@@ -2,11 +2,11 @@ package io.pqstream.read.convert;
 
 import io.pqstream.format.Annotation;
 import io.pqstream.format.LittleEndian;
+import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.read.convert.Conversion.ToBinaries;
 import io.pqstream.read.convert.Conversion.ToLongs;
 import java.math.BigInteger;
-import org.apache.parquet.format.Type;
 import org.apache.spark.sql.types.DecimalType;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +41,7 @@ final class Decimals {
     if (requested.precision() <= LONG_DIGITS) {
       return Numbers.multiply(longs, factor.longValue());
     }
-    if (leaf.type() == Type.INT32 || leaf.type() == Type.INT64) {
+    if (leaf.type() == PhysicalType.INT32 || leaf.type() == PhysicalType.INT64) {
       return Mappings.mapLongs(longs, value -> big(value, unsigned).multiply(factor).toByteArray());
     }
     return addedScale == 0

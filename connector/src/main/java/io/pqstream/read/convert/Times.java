@@ -2,13 +2,13 @@ package io.pqstream.read.convert;
 
 import io.pqstream.format.Annotation;
 import io.pqstream.format.LittleEndian;
+import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
-import io.pqstream.read.TimeRules;
 import io.pqstream.read.convert.Conversion.ToInts;
 import io.pqstream.read.convert.Conversion.ToLongs;
+import io.pqstream.read.type.TimeRules;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongUnaryOperator;
-import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Conversions to Spark's days, microseconds, and nanoseconds of the day. */
@@ -49,13 +49,14 @@ final class Times {
 
   /** Returns the conversion to {@code timestamp}, or to {@code timestamp_ntz} if {@code local}. */
   static @Nullable ToLongs timestamps(SchemaNode leaf, boolean local, TimeRules rules) {
-    if (leaf.type() == Type.INT96) {
+    if (leaf.type() == PhysicalType.INT96) {
       return local ? INT96 : rebased(INT96, rules.firstUnchangedInt96Micros(), rules::int96Micros);
     }
-    if (leaf.type() == Type.INT32 && leaf.annotation() == Annotation.Simple.DATE && local) {
+    if (leaf.type() == PhysicalType.INT32 && leaf.annotation() == Annotation.Simple.DATE && local) {
       return Numbers.multiply(Numbers.widen(days(rules)), MICROS_PER_DAY);
     }
-    if (leaf.type() != Type.INT64 || !(leaf.annotation() instanceof Annotation.Timestamp stored)) {
+    if (leaf.type() != PhysicalType.INT64
+        || !(leaf.annotation() instanceof Annotation.Timestamp stored)) {
       return null;
     }
     if (stored.unit() == TimeUnit.NANOSECONDS) {
@@ -70,7 +71,8 @@ final class Times {
   static ToLongs nanosOfDay(SchemaNode leaf, Annotation.Time stored, long resolution) {
     ToLongs nanos =
         Numbers.multiply(
-            leaf.type() == Type.INT32 ? Numbers.WIDEN_INT : ToLongs.SAME, stored.unit().toNanos(1));
+            leaf.type() == PhysicalType.INT32 ? Numbers.WIDEN_INT : ToLongs.SAME,
+            stored.unit().toNanos(1));
     return resolution == 1
         ? nanos
         : nanos.then(

@@ -1,6 +1,7 @@
 package io.pqstream.read.filter;
 
 import io.pqstream.prune.ValueSet;
+import io.pqstream.spark.filter.Literals;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,7 +12,7 @@ import java.util.function.BinaryOperator;
  * What every row that passes a filter meets, in the values that Spark sees. It has no NOT and no
  * third truth value, and says all that it can about one column in one {@link Member}.
  */
-sealed interface Condition {
+public sealed interface Condition {
   /** Stands for whatever is not understood. */
   Condition ANYTHING = new All(List.of());
 

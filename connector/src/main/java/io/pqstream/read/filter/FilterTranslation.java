@@ -2,8 +2,9 @@ package io.pqstream.read.filter;
 
 import io.pqstream.prune.Predicate;
 import io.pqstream.prune.ValueSet;
-import io.pqstream.read.Projection;
-import io.pqstream.read.TimeRules;
+import io.pqstream.read.bind.Projection;
+import io.pqstream.read.type.TimeRules;
+import io.pqstream.spark.filter.FilterParser;
 import java.util.List;
 import org.apache.spark.sql.sources.Filter;
 

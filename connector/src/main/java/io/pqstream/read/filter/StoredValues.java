@@ -1,17 +1,18 @@
 package io.pqstream.read.filter;
 
 import io.pqstream.format.Annotation;
+import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.prune.FloatRank;
 import io.pqstream.prune.Value;
 import io.pqstream.prune.ValueOrder;
 import io.pqstream.prune.ValueSet;
-import io.pqstream.read.Projection;
-import io.pqstream.read.TimeRules;
+import io.pqstream.read.bind.Projection;
+import io.pqstream.read.type.TimeRules;
+import io.pqstream.spark.filter.Literals;
 import java.math.BigInteger;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
-import org.apache.parquet.format.Type;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.ByteType;
@@ -70,7 +71,7 @@ final class StoredValues {
         && (type instanceof LongType || Literals.isTimeOfDay(type))) {
       return beforeMultiplying(wanted, BigInteger.valueOf(time.unit().toNanos(1)));
     }
-    if (type instanceof DoubleType && leaf.type() == Type.INT32) {
+    if (type instanceof DoubleType && leaf.type() == PhysicalType.INT32) {
       return wanted.preimage(StoredValues::firstIntegerReaching);
     }
     if (type instanceof DateType) {

@@ -1,13 +1,13 @@
 package io.pqstream.read.leaf;
 
+import io.pqstream.chunk.Chunk;
+import io.pqstream.chunk.ChunkPages;
 import io.pqstream.encoding.LevelDecoder;
 import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.PageInfo;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.memory.Account;
 import io.pqstream.memory.Closeables;
-import io.pqstream.read.page.Chunk;
-import io.pqstream.read.page.ChunkPages;
 import io.pqstream.read.page.PageBody;
 import io.pqstream.read.page.PageContext;
 import io.pqstream.read.page.PageOpener;
@@ -55,7 +55,7 @@ final class ChunkEntries implements Closeable {
       boolean mustReadEveryPage) {
     this.context = context;
     this.account = new Account(context.budget());
-    this.pages = new ChunkPages(context, chunk);
+    this.pages = new ChunkPages(context.headers(), chunk);
     this.opener = opener;
     this.values = values;
     this.maxDefinition = leaf.definitionLevel();
@@ -188,7 +188,9 @@ final class ChunkEntries implements Closeable {
   /** Moves by the offset index to the page of a row, and returns its first row; else returns -1. */
   long jumpTo(long row) throws IOException {
     begin();
+    int passed = pages.dataPagesPassed();
     long firstRow = mustReadEveryPage ? -1 : pages.jumpTo(row);
+    context.counters().countPagesSkipped(pages.dataPagesPassed() - passed);
     if (firstRow >= 0) {
       first = end;
       unstagedInPage = 0;
@@ -250,7 +252,7 @@ final class ChunkEntries implements Closeable {
     if (page.valueCount() == 0) {
       return;
     }
-    body = opener.open(page, pages.chunk().source(), pages.chunk().metadata().getCodec());
+    body = opener.open(page, pages.chunk().source(), pages.chunk().metadata().codec());
     if (repetitionDecoder != null) {
       repetitionDecoder.start(page.repetitionEncoding(), body.repetitionLevels());
     }

@@ -1,13 +1,14 @@
 package io.pqstream.read.leaf;
 
+import io.pqstream.chunk.Chunk;
 import io.pqstream.encoding.ValueDecoder;
 import io.pqstream.encoding.ValueDecoders;
 import io.pqstream.format.CorruptFileException;
+import io.pqstream.format.Encoding;
 import io.pqstream.format.PageInfo;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.memory.Closeables;
 import io.pqstream.read.convert.Conversion;
-import io.pqstream.read.page.Chunk;
 import io.pqstream.read.page.Dictionary;
 import io.pqstream.read.page.DictionaryIds;
 import io.pqstream.read.page.PageAllowance;
@@ -17,7 +18,6 @@ import io.pqstream.read.values.Values;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
-import org.apache.parquet.format.Encoding;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,11 +1,11 @@
 package io.pqstream.read.leaf;
 
+import io.pqstream.chunk.Chunk;
 import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.memory.Closeables;
 import io.pqstream.prune.RowRanges;
 import io.pqstream.read.convert.Conversion;
-import io.pqstream.read.page.Chunk;
 import io.pqstream.read.page.PageAllowance;
 import io.pqstream.read.page.PageContext;
 import io.pqstream.read.page.PageOpener;

@@ -1,15 +1,16 @@
 package io.pqstream.read.page;
 
+import io.pqstream.chunk.Chunk;
 import io.pqstream.encoding.ValueDecoders;
 import io.pqstream.format.CorruptFileException;
+import io.pqstream.format.Encoding;
 import io.pqstream.format.PageInfo;
+import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.read.convert.Conversion;
 import io.pqstream.read.values.Values;
 import java.io.Closeable;
 import java.io.IOException;
-import org.apache.parquet.format.Encoding;
-import org.apache.parquet.format.Type;
 
 /** The dictionary of a column chunk, which turns the ids of its data pages into values. */
 public sealed interface Dictionary extends Closeable permits ResidentDictionary, LargeDictionary {
@@ -35,7 +36,7 @@ public sealed interface Dictionary extends Closeable permits ResidentDictionary,
       throw new CorruptFileException("a dictionary cannot be in " + page.encoding());
     }
     long leastBits =
-        leaf.type() == Type.BYTE_ARRAY ? Integer.SIZE : Math.max(1, 8L * leaf.fixedWidth());
+        leaf.type() == PhysicalType.BYTE_ARRAY ? Integer.SIZE : Math.max(1, 8L * leaf.fixedWidth());
     if (page.valueCount() > 8L * page.uncompressedSize() / leastBits) {
       throw new CorruptFileException(
           "the dictionary is damaged: "

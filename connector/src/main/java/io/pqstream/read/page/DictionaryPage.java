@@ -1,20 +1,21 @@
 package io.pqstream.read.page;
 
+import io.pqstream.chunk.Chunk;
 import io.pqstream.encoding.ValueDecoder;
 import io.pqstream.encoding.ValueDecoders;
+import io.pqstream.format.Encoding;
 import io.pqstream.format.PageInfo;
 import io.pqstream.memory.Closeables;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
-import org.apache.parquet.format.Encoding;
 
 /** A dictionary page that can be opened from its start any number of times. */
 record DictionaryPage(PageInfo info, Chunk chunk, PageOpener opener, ValueDecoders decoders)
     implements Closeable {
 
   PageBody open() throws IOException {
-    return opener.open(info, chunk.dictionarySource(), chunk.metadata().getCodec());
+    return opener.open(info, chunk.dictionarySource(), chunk.metadata().codec());
   }
 
   ValueDecoder decoder(PageBody body) {

@@ -3,11 +3,11 @@ package io.pqstream.read.page;
 import io.pqstream.encoding.ByteWindow;
 import io.pqstream.encoding.LevelDecoder;
 import io.pqstream.encoding.PageBytes;
+import io.pqstream.format.Encoding;
 import io.pqstream.format.PageInfo;
 import io.pqstream.format.SchemaNode;
 import java.io.Closeable;
 import java.io.IOException;
-import org.apache.parquet.format.Encoding;
 
 /**
  * An open page, split into repetition levels, definition levels and values. The levels stay encoded

@@ -3,12 +3,12 @@ package io.pqstream.read.page;
 import io.pqstream.encoding.ByteWindow;
 import io.pqstream.encoding.LevelDecoder;
 import io.pqstream.format.ByteSource;
+import io.pqstream.format.Codec;
+import io.pqstream.format.Encoding;
 import io.pqstream.format.PageInfo;
 import io.pqstream.format.SchemaNode;
 import java.io.Closeable;
 import java.io.IOException;
-import org.apache.parquet.format.CompressionCodec;
-import org.apache.parquet.format.Encoding;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps one page of a leaf open at a time: resident where it fits, and streamed where not. */
@@ -27,10 +27,9 @@ public final class PageOpener implements Closeable {
   }
 
   /** Opens a page, which is valid until the next. */
-  public PageBody open(PageInfo page, ByteSource source, CompressionCodec chunkCodec)
-      throws IOException {
+  public PageBody open(PageInfo page, ByteSource source, Codec chunkCodec) throws IOException {
     closeStreamed();
-    CompressionCodec codec = page.compressed() ? chunkCodec : CompressionCodec.UNCOMPRESSED;
+    Codec codec = page.compressed() ? chunkCodec : Codec.UNCOMPRESSED;
     if (resident.tryFit(page)) {
       resident.open(page, source, codec, leaf);
       return resident;

@@ -2,13 +2,13 @@ package io.pqstream.read.page;
 
 import io.pqstream.encoding.ByteWindow;
 import io.pqstream.format.ByteSource;
+import io.pqstream.format.Codec;
 import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.PageInfo;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.memory.Account;
 import io.pqstream.read.ReadOptions.Checksums;
 import java.io.IOException;
-import org.apache.parquet.format.CompressionCodec;
 
 /** A small page, decompressed whole by a block codec into a buffer that the next page reuses. */
 final class ResidentPage extends PageBody {
@@ -44,12 +44,11 @@ final class ResidentPage extends PageBody {
   }
 
   /** Opens a page for which {@link #tryFit} made room. */
-  void open(PageInfo page, ByteSource source, CompressionCodec codec, SchemaNode leaf)
-      throws IOException {
+  void open(PageInfo page, ByteSource source, Codec codec, SchemaNode leaf) throws IOException {
     StoredBytes stored = new StoredBytes(source, page, context.checksums() != Checksums.IGNORE);
     int levelBytes = page.repetitionBytes() + page.definitionBytes();
     int size = page.uncompressedSize();
-    if (codec == CompressionCodec.UNCOMPRESSED || size == levelBytes) {
+    if (codec == Codec.UNCOMPRESSED || size == levelBytes) {
       if (page.compressedSize() < size) {
         throw new CorruptFileException(
             "the page is damaged: it stores " + page.compressedSize() + " bytes of " + size);

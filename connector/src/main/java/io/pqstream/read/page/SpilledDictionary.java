@@ -4,12 +4,12 @@ import io.pqstream.encoding.BinarySink;
 import io.pqstream.encoding.ByteWindow;
 import io.pqstream.encoding.ValueDecoder;
 import io.pqstream.format.LittleEndian;
+import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.memory.Closeables;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
-import org.apache.parquet.format.Type;
 
 /**
  * A dictionary page in a spill file, as a decoder that can be moved to any entry. Byte arrays get a
@@ -45,7 +45,7 @@ final class SpilledDictionary implements ValueDecoder, Closeable {
       entries.append(transfer, step);
     }
     page.finish();
-    if (leaf.type() == Type.BYTE_ARRAY) {
+    if (leaf.type() == PhysicalType.BYTE_ARRAY) {
       index(length);
     }
   }
@@ -85,7 +85,7 @@ final class SpilledDictionary implements ValueDecoder, Closeable {
   @Override
   public void readInts(int[] into, int offset, int count) throws IOException {
     for (int i = offset; i < offset + count; i++, id++) {
-      if (leaf.type() == Type.BOOLEAN) {
+      if (leaf.type() == PhysicalType.BOOLEAN) {
         entries.readFully(id / Byte.SIZE, word, 0, 1);
         into[i] = word[0] >> (id % Byte.SIZE) & 1;
       } else {
@@ -108,7 +108,7 @@ final class SpilledDictionary implements ValueDecoder, Closeable {
     for (int done = 0; done < count; done++, id++) {
       int length = leaf.fixedWidth();
       long start = (long) id * length;
-      if (leaf.type() == Type.BYTE_ARRAY) {
+      if (leaf.type() == PhysicalType.BYTE_ARRAY) {
         offsets.readFully((long) id * Integer.BYTES, word, 0, 2 * Integer.BYTES);
         start = (long) LittleEndian.getInt(word, 0) + Integer.BYTES;
         length = (int) (LittleEndian.getInt(word, Integer.BYTES) - start);

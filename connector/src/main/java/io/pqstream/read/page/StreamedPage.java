@@ -3,6 +3,7 @@ package io.pqstream.read.page;
 import io.pqstream.codec.DecompressingStream;
 import io.pqstream.encoding.ByteWindow;
 import io.pqstream.format.ByteSource;
+import io.pqstream.format.Codec;
 import io.pqstream.format.PageInfo;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.memory.Account;
@@ -11,7 +12,6 @@ import io.pqstream.memory.SpillFile;
 import io.pqstream.read.ReadOptions.Checksums;
 import java.io.IOException;
 import java.util.Arrays;
-import org.apache.parquet.format.CompressionCodec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +43,7 @@ final class StreamedPage extends PageBody {
     this.stored = new StoredBytes(source, page, context.checksums() != Checksums.IGNORE);
   }
 
-  void open(CompressionCodec codec, SchemaNode leaf) throws IOException {
+  void open(Codec codec, SchemaNode leaf) throws IOException {
     context.counters().countPageStreamed();
     if (context.checksums() == Checksums.VERIFY_FIRST) {
       verify();
@@ -61,7 +61,7 @@ final class StreamedPage extends PageBody {
       values.slide(stream, size, buffer);
       if (share.tryTake(stream.footprint())) {
         shareOfCodec = stream.footprint();
-      } else if (!share.mayHoldAnyWindow() && codec != CompressionCodec.UNCOMPRESSED) {
+      } else if (!share.mayHoldAnyWindow() && codec != Codec.UNCOMPRESSED) {
         spillRest();
       }
     }

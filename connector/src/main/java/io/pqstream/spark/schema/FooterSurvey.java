@@ -5,9 +5,13 @@ import io.pqstream.format.Footer;
 import io.pqstream.format.UnsupportedFileException;
 import io.pqstream.io.FetchOptions;
 import io.pqstream.io.FileSource;
-import io.pqstream.io.FileSources;
 import io.pqstream.io.FileVersion;
-import io.pqstream.spark.compat.Unchecked;
+import io.pqstream.io.open.FileSources;
+import io.pqstream.spark.conf.SparkSettings;
+import io.pqstream.spark.shim.JavaBytes;
+import io.pqstream.spark.shim.Unchecked;
+import io.pqstream.spark.types.FileSchema;
+import io.pqstream.spark.types.TypeMapping;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -26,7 +30,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Reads the schemas of files from their footers, on the driver or, for many files, in tasks. */
-final class FooterSurvey implements Serializable {
+public final class FooterSurvey implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(FooterSurvey.class);
 
@@ -34,7 +38,7 @@ final class FooterSurvey implements Serializable {
   private static final int THREADS = 8;
 
   /** Up to this many files, reading on the driver takes less than starting a job. */
-  static final int MOST_FILES_ON_DRIVER = 4 * THREADS;
+  public static final int MOST_FILES_ON_DRIVER = 4 * THREADS;
 
   private final SerializableConfiguration hadoop;
   private final FetchOptions fetch;
@@ -53,15 +57,15 @@ final class FooterSurvey implements Serializable {
   }
 
   /** Returns the schema in a footer that is already read. */
-  Findings of(Footer footer, String name) {
-    Findings findings = new Findings(caseSensitive);
+  SurveyedSchema of(Footer footer, String name) {
+    SurveyedSchema findings = new SurveyedSchema(caseSensitive);
     findings.add(new FileSchema(footer, mapping).alone(findings.losses()), name);
     return findings;
   }
 
   /** Returns the schema of the first file that is not skipped as corrupt or missing. */
-  Findings first(List<FileVersion> files) throws IOException {
-    Findings findings = new Findings(caseSensitive);
+  SurveyedSchema first(List<FileVersion> files) throws IOException {
+    SurveyedSchema findings = new SurveyedSchema(caseSensitive);
     FileSources sources = new FileSources(hadoop.value(), fetch);
     for (int i = 0; i < files.size() && findings.isEmpty(); i++) {
       read(sources, files.get(i), false, findings);
@@ -70,7 +74,7 @@ final class FooterSurvey implements Serializable {
   }
 
   /** Returns the schemas of all the files, merged in their order. */
-  Findings merged(SparkSession spark, List<FileVersion> files) throws IOException {
+  SurveyedSchema merged(SparkSession spark, List<FileVersion> files) throws IOException {
     if (files.size() <= MOST_FILES_ON_DRIVER) {
       return mergedInThreads(files);
     }
@@ -80,9 +84,9 @@ final class FooterSurvey implements Serializable {
     for (List<FileVersion> run : runs(files, tasks)) {
       runs.add(JavaBytes.pack(run.toArray(FileVersion[]::new)));
     }
-    Findings all = new Findings(caseSensitive);
+    SurveyedSchema all = new SurveyedSchema(caseSensitive);
     for (byte[] part : context.parallelize(runs, runs.size()).map(this::runTask).collect()) {
-      all.add(JavaBytes.unpack(part, Findings.class));
+      all.add(JavaBytes.unpack(part, SurveyedSchema.class));
     }
     return all;
   }
@@ -101,15 +105,15 @@ final class FooterSurvey implements Serializable {
     return runs;
   }
 
-  private Findings mergedInThreads(List<FileVersion> files) throws IOException {
+  private SurveyedSchema mergedInThreads(List<FileVersion> files) throws IOException {
     ExecutorService pool = Executors.newCachedThreadPool(FooterSurvey::daemon);
     try {
-      List<Future<Findings>> parts = new ArrayList<>();
+      List<Future<SurveyedSchema>> parts = new ArrayList<>();
       for (List<FileVersion> run : runs(files, THREADS)) {
         parts.add(pool.submit(() -> mergedInOrder(run)));
       }
-      Findings all = new Findings(caseSensitive);
-      for (Future<Findings> part : parts) {
+      SurveyedSchema all = new SurveyedSchema(caseSensitive);
+      for (Future<SurveyedSchema> part : parts) {
         all.add(part.get());
       }
       return all;
@@ -129,8 +133,8 @@ final class FooterSurvey implements Serializable {
     return thread;
   }
 
-  private Findings mergedInOrder(List<FileVersion> files) throws IOException {
-    Findings findings = new Findings(caseSensitive);
+  private SurveyedSchema mergedInOrder(List<FileVersion> files) throws IOException {
+    SurveyedSchema findings = new SurveyedSchema(caseSensitive);
     FileSources sources = new FileSources(hadoop.value(), fetch);
     for (int i = 0; i < files.size() && !Thread.currentThread().isInterrupted(); i++) {
       read(sources, files.get(i), true, findings);
@@ -138,7 +142,7 @@ final class FooterSurvey implements Serializable {
     return findings;
   }
 
-  private void read(FileSources sources, FileVersion file, boolean merging, Findings findings)
+  private void read(FileSources sources, FileVersion file, boolean merging, SurveyedSchema findings)
       throws IOException {
     try (FileSource source = sources.open(file)) {
       add(sources.footer(source), file, merging, findings);
@@ -157,7 +161,7 @@ final class FooterSurvey implements Serializable {
     }
   }
 
-  private void add(Footer footer, FileVersion file, boolean merging, Findings findings) {
+  private void add(Footer footer, FileVersion file, boolean merging, SurveyedSchema findings) {
     try {
       FileSchema schema = new FileSchema(footer, mapping);
       // A summary without row groups says nothing about nulls in the files that it describes.

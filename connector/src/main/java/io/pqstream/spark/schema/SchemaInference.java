@@ -3,6 +3,8 @@ package io.pqstream.spark.schema;
 import io.pqstream.format.Footer;
 import io.pqstream.io.FetchOptions;
 import io.pqstream.io.FileVersion;
+import io.pqstream.spark.conf.SparkSettings;
+import io.pqstream.spark.types.SchemaMerge;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -45,7 +47,7 @@ public final class SchemaInference {
     SparkSettings settings = new SparkSettings(spark, options);
     FooterSurvey survey = new FooterSurvey(settings, hadoop, fetch);
     DatasetFiles dataset = DatasetFiles.of(files);
-    Findings findings;
+    SurveyedSchema findings;
     try {
       if (settings.flag("mergeSchema", "spark.sql.parquet.mergeSchema")) {
         boolean trustSummaries = settings.flag("spark.sql.parquet.respectSummaryFiles", false);
@@ -64,9 +66,9 @@ public final class SchemaInference {
     return schema == null ? null : SchemaMerge.finish(schema);
   }
 
-  private static Findings first(
+  private static SurveyedSchema first(
       FooterSurvey survey, DatasetFiles dataset, @Nullable Footer fromSidecar) throws IOException {
-    Findings findings = survey.first(dataset.common());
+    SurveyedSchema findings = survey.first(dataset.common());
     if (findings.isEmpty() && fromSidecar != null && !dataset.data().isEmpty()) {
       findings = survey.of(fromSidecar, dataset.data().get(0).path());
     }
@@ -87,7 +89,7 @@ public final class SchemaInference {
     return spark.read().format("parquet").options(kept).load(globs).schema();
   }
 
-  private static void warn(Findings findings) {
+  private static void warn(SurveyedSchema findings) {
     if (!findings.losses().isEmpty()) {
       String warning =
           "In the dataset of " + findings.firstFile() + ", " + String.join("; ", findings.losses());

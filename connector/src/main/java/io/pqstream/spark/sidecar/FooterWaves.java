@@ -1,10 +1,10 @@
 package io.pqstream.spark.sidecar;
 
 import io.pqstream.io.FetchOptions;
-import io.pqstream.io.FileSources;
 import io.pqstream.io.FileVersion;
+import io.pqstream.io.open.FileSources;
 import io.pqstream.sidecar.FileSummary;
-import io.pqstream.spark.schema.JavaBytes;
+import io.pqstream.spark.shim.JavaBytes;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;

@@ -1,8 +1,8 @@
 package io.pqstream.spark.sidecar;
 
 import io.pqstream.io.FetchOptions;
-import io.pqstream.io.FileSources;
 import io.pqstream.io.FileVersion;
+import io.pqstream.io.open.FileSources;
 import io.pqstream.sidecar.Sidecar;
 import java.io.IOException;
 import java.lang.ref.SoftReference;

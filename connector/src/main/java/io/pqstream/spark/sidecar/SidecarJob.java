@@ -1,10 +1,10 @@
 package io.pqstream.spark.sidecar;
 
 import io.pqstream.io.FetchOptions;
-import io.pqstream.io.FileSources;
+import io.pqstream.io.open.FileSources;
 import io.pqstream.sidecar.DatasetFolder;
 import io.pqstream.sidecar.SidecarRefresh;
-import io.pqstream.spark.compat.HadoopConfigurations;
+import io.pqstream.spark.conf.HadoopConfigurations;
 import java.io.IOException;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;

@@ -3,7 +3,7 @@ package io.pqstream.spark.write;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import io.pqstream.spark.PqStreamOptions;
+import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.write.Field;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

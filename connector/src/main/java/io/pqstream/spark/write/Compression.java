@@ -1,14 +1,14 @@
 package io.pqstream.spark.write;
 
 import io.pqstream.codec.CompressionLevels;
+import io.pqstream.format.Codec;
 import java.util.Locale;
-import org.apache.parquet.format.CompressionCodec;
 
 /** A codec and its level. */
-record Compression(CompressionCodec codec, int level) {
-  static final Compression DEFAULT = of(CompressionCodec.ZSTD);
+record Compression(Codec codec, int level) {
+  static final Compression DEFAULT = of(Codec.ZSTD);
 
-  static Compression of(CompressionCodec codec) {
+  static Compression of(Codec codec) {
     return new Compression(codec, CompressionLevels.defaultLevel(codec));
   }
 
@@ -17,15 +17,15 @@ record Compression(CompressionCodec codec, int level) {
    *
    * @param source where the name was given, for the message that refuses it
    */
-  static CompressionCodec parse(String name, String source) {
+  static Codec parse(String name, String source) {
     return switch (name.strip().toLowerCase(Locale.ROOT)) {
-      case "zstd" -> CompressionCodec.ZSTD;
-      case "snappy" -> CompressionCodec.SNAPPY;
-      case "gzip" -> CompressionCodec.GZIP;
-      case "brotli" -> CompressionCodec.BROTLI;
+      case "zstd" -> Codec.ZSTD;
+      case "snappy" -> Codec.SNAPPY;
+      case "gzip" -> Codec.GZIP;
+      case "brotli" -> Codec.BROTLI;
       // The format has deprecated Hadoop's framing of LZ4, on which readers disagree.
-      case "lz4_raw", "lz4raw", "lz4" -> CompressionCodec.LZ4_RAW;
-      case "none", "uncompressed" -> CompressionCodec.UNCOMPRESSED;
+      case "lz4_raw", "lz4raw", "lz4" -> Codec.LZ4_RAW;
+      case "none", "uncompressed" -> Codec.UNCOMPRESSED;
       default ->
           throw new IllegalArgumentException(
               "pqstream does not accept the codec '"
@@ -37,7 +37,7 @@ record Compression(CompressionCodec codec, int level) {
   }
 
   /** Returns this with another codec. A level means nothing to a different one, and is dropped. */
-  Compression withCodec(CompressionCodec other) {
+  Compression withCodec(Codec other) {
     return other == codec ? this : of(other);
   }
 

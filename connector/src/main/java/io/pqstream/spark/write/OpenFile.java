@@ -1,7 +1,6 @@
 package io.pqstream.spark.write;
 
 import io.pqstream.memory.Closeables;
-import io.pqstream.spark.compat.WriterFactory;
 import io.pqstream.write.ParquetFileWriter;
 import java.io.Closeable;
 import java.io.IOException;

@@ -1,6 +1,7 @@
 package io.pqstream.spark.write;
 
-import io.pqstream.spark.PqStreamOptions;
+import io.pqstream.format.Codec;
+import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.write.ColumnOptions;
 import io.pqstream.write.WriteOptions;
 import java.util.List;
@@ -9,7 +10,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.parquet.format.CompressionCodec;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code parquet.*} keys of a job, with the meanings that parquet-java gives them. */
@@ -75,12 +75,12 @@ final class ParquetSettings {
   }
 
   /** Returns a codec with the level that pqstream's option, or else Parquet's key, gives it. */
-  Compression compression(CompressionCodec codec, PqStreamOptions ours) {
+  Compression compression(Codec codec, PqStreamOptions ours) {
     Compression usual = Compression.of(codec);
     if (ours.compressionLevel().isPresent()) {
       return usual.withLevel(ours.compressionLevel().getAsInt(), "compressionLevel");
     }
-    return codec == CompressionCodec.ZSTD
+    return codec == Codec.ZSTD
         ? usual.withLevel(
             parse(ZSTD_LEVEL, usual.level(), "a whole number", Integer::valueOf), ZSTD_LEVEL)
         : usual;

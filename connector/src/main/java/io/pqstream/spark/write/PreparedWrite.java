@@ -1,8 +1,6 @@
 package io.pqstream.spark.write;
 
-import io.pqstream.spark.PqStreamOptions;
-import io.pqstream.spark.compat.SparkValueRules;
-import io.pqstream.spark.compat.WriterFactory;
+import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.write.FileLayout;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;

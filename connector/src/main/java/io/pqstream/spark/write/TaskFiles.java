@@ -2,8 +2,8 @@ package io.pqstream.spark.write;
 
 import io.pqstream.memory.Closeables;
 import io.pqstream.memory.Workspace;
-import io.pqstream.spark.PqStreamOptions;
-import io.pqstream.spark.TaskWorkspace;
+import io.pqstream.spark.conf.PqStreamOptions;
+import io.pqstream.spark.task.TaskWorkspace;
 import io.pqstream.write.FileLayout;
 import io.pqstream.write.ParquetFileWriter;
 import io.pqstream.write.ValueRules;

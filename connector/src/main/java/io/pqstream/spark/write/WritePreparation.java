@@ -1,13 +1,12 @@
 package io.pqstream.spark.write;
 
+import io.pqstream.format.Codec;
 import io.pqstream.format.Schema;
 import io.pqstream.format.SchemaNode;
-import io.pqstream.spark.PqStreamOptions;
-import io.pqstream.spark.PqStreamOptions.Fallback;
-import io.pqstream.spark.compat.Internal;
-import io.pqstream.spark.compat.SparkWrite;
-import io.pqstream.spark.compat.SparkWrite.Shredding;
-import io.pqstream.spark.compat.WriterFactory;
+import io.pqstream.spark.conf.PqStreamOptions;
+import io.pqstream.spark.conf.PqStreamOptions.Fallback;
+import io.pqstream.spark.shim.SparkInternal;
+import io.pqstream.spark.write.SparkWrite.Shredding;
 import io.pqstream.write.ColumnOptions;
 import io.pqstream.write.Field;
 import io.pqstream.write.FileLayout;
@@ -18,7 +17,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.Job;
-import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.spark.sql.SparkSession;
@@ -56,7 +54,7 @@ public final class WritePreparation {
    */
   public static WriterFactory prepare(
       SparkSession spark, Job job, Map<String, String> options, StructType schema) {
-    return Internal.PARQUET_WRITER.require(
+    return SparkInternal.PARQUET_WRITER.require(
         () -> {
           WritePreparation write = new WritePreparation(spark, job, options, schema);
           if (write.options.writeSidecar()) {
@@ -93,7 +91,7 @@ public final class WritePreparation {
   }
 
   /** Returns the codec of the file: an option's, a setting's that was made on purpose, or zstd. */
-  private CompressionCodec codec() {
+  private Codec codec() {
     boolean parquetOption =
         !given.containsKey("compression") && given.containsKey(ParquetSettings.CODEC);
     String name = parquetOption ? given.get(ParquetSettings.CODEC) : options.compression();
@@ -103,9 +101,7 @@ public final class WritePreparation {
     if (name == null) {
       return Compression.DEFAULT.codec();
     }
-    return name.equalsIgnoreCase("lzo")
-        ? CompressionCodec.LZO
-        : Compression.parse(name, "compression");
+    return name.equalsIgnoreCase("lzo") ? Codec.LZO : Compression.parse(name, "compression");
   }
 
   private @Nullable String whySparkMustWrite(Field root, Compression compression) {
@@ -121,7 +117,7 @@ public final class WritePreparation {
         || (shredding == Shredding.BY_DEFAULT && options.fallback() == Fallback.AUTO)) {
       return "variants are to be shredded (see spark.sql.variant.writeShredding.enabled)";
     }
-    if (compression.codec() == CompressionCodec.LZO) {
+    if (compression.codec() == Codec.LZO) {
       return "the codec is LZO";
     }
     return root.isWritable() ? null : "a column has a type that is newer than pqstream";
@@ -136,7 +132,7 @@ public final class WritePreparation {
         "Spark's own writer, which is not bounded in memory, takes this write because {}.{}",
         reason,
         uniform ? "" : " It compresses all columns alike.");
-    if (compression.codec() == CompressionCodec.ZSTD) {
+    if (compression.codec() == Codec.ZSTD) {
       configuration.setInt(ParquetSettings.ZSTD_LEVEL, compression.level());
     }
     options

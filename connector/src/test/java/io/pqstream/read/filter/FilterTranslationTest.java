@@ -4,7 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pqstream.prune.PrunedFile;
 import io.pqstream.prune.Value;
-import io.pqstream.read.TimeRules;
+import io.pqstream.read.type.TimeRules;
+import io.pqstream.spark.filter.ColumnNames;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.sql.Date;

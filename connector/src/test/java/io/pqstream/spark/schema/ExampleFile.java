@@ -38,7 +38,7 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 
 /** Writes a file of any Parquet schema with parquet-java, which records no Spark schema in it. */
-final class ExampleFile {
+public final class ExampleFile {
   private final MessageType schema;
   private final List<Group> rows = new ArrayList<>();
   private final Map<String, String> keys = new HashMap<>();
@@ -46,7 +46,7 @@ final class ExampleFile {
   private boolean dictionary;
 
   /** Takes the fields of a message, in parquet-java's notation. */
-  ExampleFile(String fields) {
+  public ExampleFile(String fields) {
     schema = MessageTypeParser.parseMessageType("message example {" + fields + "}");
   }
 
@@ -54,24 +54,24 @@ final class ExampleFile {
     return schema;
   }
 
-  ExampleFile key(String key, String value) {
+  public ExampleFile key(String key, String value) {
     keys.put(key, value);
     return this;
   }
 
-  ExampleFile dictionary(boolean enabled) {
+  public ExampleFile dictionary(boolean enabled) {
     dictionary = enabled;
     return this;
   }
 
   /** Adds a row. A group is a list of its fields, and a repeated field a list of its values. */
-  ExampleFile row(Object... values) {
+  public ExampleFile row(Object... values) {
     rows.add(fill(new SimpleGroup(schema), Arrays.asList(values)));
     return this;
   }
 
   /** Adds seeded rows with nulls and empty lists at every level. Each is added twice. */
-  ExampleFile randomRows(int count) {
+  public ExampleFile randomRows(int count) {
     for (int i = 0; i < count; i += 2) {
       Object[] values = randomFields(schema).toArray();
       row(values).row(values);
@@ -79,7 +79,7 @@ final class ExampleFile {
     return this;
   }
 
-  Path write(Path file) throws IOException {
+  public Path write(Path file) throws IOException {
     try (ParquetWriter<Group> writer =
         ExampleParquetWriter.builder(new org.apache.hadoop.fs.Path(file.toUri()))
             .withType(schema)
@@ -95,7 +95,7 @@ final class ExampleFile {
   }
 
   /** Changes a file's footer in place. */
-  static Path editFooter(Path file, Consumer<FileMetaData> edit) throws IOException {
+  public static Path editFooter(Path file, Consumer<FileMetaData> edit) throws IOException {
     byte[] bytes = Files.readAllBytes(file);
     ByteRange range = Footer.locate(ByteSource.of(bytes), bytes.length);
     FileMetaData metadata = Footer.read(ByteSource.of(bytes), bytes.length).metadata();
@@ -104,7 +104,7 @@ final class ExampleFile {
   }
 
   /** Gives a field an annotation that the parquet-java of Spark 3.5 cannot write. */
-  static Path annotate(Path file, String field, LogicalType type) throws IOException {
+  public static Path annotate(Path file, String field, LogicalType type) throws IOException {
     return editFooter(
         file,
         footer ->

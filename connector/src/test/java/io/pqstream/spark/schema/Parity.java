@@ -3,6 +3,7 @@ package io.pqstream.spark.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.pqstream.spark.conf.SparkSettings;
 import io.pqstream.testing.SharedSpark;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,12 +17,13 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
 
 /** One read, made by Spark's reader with pushdown off and by pqstream without its fallback. */
-record Parity(Path path, UnaryOperator<DataFrameReader> reader, UnaryOperator<Dataset<Row>> query) {
+public record Parity(
+    Path path, UnaryOperator<DataFrameReader> reader, UnaryOperator<Dataset<Row>> query) {
   /** Sends pqstream's reads through the V1 file format, as catalog tables go. */
   static final Map<String, String> V1 =
       Map.of("spark.sql.sources.useV1SourceList", "parquet,pqstream");
 
-  static Parity of(Path path) {
+  public static Parity of(Path path) {
     return new Parity(path, UnaryOperator.identity(), UnaryOperator.identity());
   }
 
@@ -37,28 +39,28 @@ record Parity(Path path, UnaryOperator<DataFrameReader> reader, UnaryOperator<Da
     return new Parity(path, r -> reader.apply(r).schema(schema), query);
   }
 
-  Parity option(String name, String value) {
+  public Parity option(String name, String value) {
     return new Parity(path, r -> reader.apply(r).option(name, value), query);
   }
 
-  Parity select(String... expressions) {
+  public Parity select(String... expressions) {
     return new Parity(path, reader, frame -> query.apply(frame).selectExpr(expressions));
   }
 
-  Parity where(String condition) {
+  public Parity where(String condition) {
     return new Parity(path, reader, frame -> query.apply(frame).where(condition));
   }
 
-  Dataset<Row> ours() {
+  public Dataset<Row> ours() {
     return read("pqstream");
   }
 
-  Dataset<Row> sparks() {
+  public Dataset<Row> sparks() {
     return read("parquet");
   }
 
   /** Asserts the same schema, with nullability and metadata, and the same rows, of some number. */
-  void assertSame() {
+  public void assertSame() {
     Dataset<Row> ours = ours();
     Dataset<Row> sparks = sparks();
     assertThat(ours.schema().json()).isEqualTo(sparks.schema().json());
@@ -67,17 +69,17 @@ record Parity(Path path, UnaryOperator<DataFrameReader> reader, UnaryOperator<Da
         .containsExactlyInAnyOrderElementsOf(rowsWithoutPushdown(sparks));
   }
 
-  void assertSameUnder(Map<String, String> settings) {
+  public void assertSameUnder(Map<String, String> settings) {
     SharedSpark.withSettings(settings, this::assertSame);
   }
 
   /** Asserts that both readers fail, and that both say {@code words}. */
-  void assertBothRefuse(String words) {
+  public void assertBothRefuse(String words) {
     assertThat(catchThrowable(() -> rows(sparks()))).hasStackTraceContaining(words);
     assertRefused(words);
   }
 
-  void assertRefused(String... words) {
+  public void assertRefused(String... words) {
     Throwable failure = catchThrowable(() -> rows(ours()));
     for (String word : words) {
       assertThat(failure).hasStackTraceContaining(word);
@@ -85,7 +87,7 @@ record Parity(Path path, UnaryOperator<DataFrameReader> reader, UnaryOperator<Da
   }
 
   /** Asserts pqstream's result where Spark's reader has none. */
-  void assertReads(String schema, String... rows) {
+  public void assertReads(String schema, String... rows) {
     Dataset<Row> ours = ours();
     assertThat(ours.schema().catalogString()).isEqualTo("struct<" + schema + ">");
     assertThat(rows(ours)).containsExactlyInAnyOrder(rows);

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pqstream.io.RemoteStore;
 import io.pqstream.io.SampleFiles;
-import io.pqstream.spark.scan.ScanMetric;
+import io.pqstream.spark.task.ScanMetric;
 import io.pqstream.testing.SharedSpark;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,15 +1,16 @@
 package io.pqstream.spark.write;
 
-import static org.apache.parquet.format.CompressionCodec.BROTLI;
-import static org.apache.parquet.format.CompressionCodec.GZIP;
-import static org.apache.parquet.format.CompressionCodec.LZ4_RAW;
-import static org.apache.parquet.format.CompressionCodec.SNAPPY;
-import static org.apache.parquet.format.CompressionCodec.UNCOMPRESSED;
-import static org.apache.parquet.format.CompressionCodec.ZSTD;
+import static io.pqstream.format.Codec.BROTLI;
+import static io.pqstream.format.Codec.GZIP;
+import static io.pqstream.format.Codec.LZ4_RAW;
+import static io.pqstream.format.Codec.SNAPPY;
+import static io.pqstream.format.Codec.UNCOMPRESSED;
+import static io.pqstream.format.Codec.ZSTD;
 import static org.apache.spark.sql.functions.col;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pqstream.format.Codec;
 import io.pqstream.testing.SharedSpark;
 import io.pqstream.write.WrittenFile;
 import java.io.IOException;
@@ -21,7 +22,6 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.parquet.crypto.EncryptionPropertiesFactory;
 import org.apache.parquet.crypto.FileEncryptionProperties;
-import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.hadoop.api.WriteSupport;
 import org.apache.spark.sql.Dataset;
@@ -199,9 +199,9 @@ class WriteOptionsTest extends WriteTestBase {
     return file.chunk(leaf).getMeta_data().getTotal_compressed_size();
   }
 
-  private static List<CompressionCodec> codecs(WrittenFile file) {
+  private static List<Codec> codecs(WrittenFile file) {
     return file.footer().getRow_groups().get(0).getColumns().stream()
-        .map(chunk -> chunk.getMeta_data().getCodec())
+        .map(chunk -> Codec.valueOf(chunk.getMeta_data().getCodec().name()))
         .toList();
   }
 }

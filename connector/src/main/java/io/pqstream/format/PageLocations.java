@@ -1,0 +1,123 @@
+package io.pqstream.format;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.OffsetIndex;
+import org.apache.parquet.format.PageLocation;
+import org.jspecify.annotations.Nullable;
+
+/** Where the data pages of a column chunk lie and at which rows they start: its offset index. */
+public final class PageLocations {
+  /** Enough for some 80,000 pages in one chunk. */
+  private static final int LARGEST_INDEX = 1 << 20;
+
+  /** Each has one more entry than there are pages, for the end of the last. */
+  private final long[] offsets;
+
+  private final long[] firstRows;
+
+  private PageLocations(long[] offsets, long[] firstRows) {
+    this.offsets = offsets;
+    this.firstRows = firstRows;
+  }
+
+  /** Returns the bytes that {@link #read} would fetch, or null if it would fetch none. */
+  public static @Nullable ByteRange range(Footer footer, int rowGroup, SchemaNode leaf) {
+    ColumnChunk chunk = footer.rowGroups().get(rowGroup).getColumns().get(leaf.leafIndex());
+    return indexRange(footer, chunk.getOffset_index_offset(), chunk.getOffset_index_length());
+  }
+
+  /** Reads a chunk's offset index, or returns null unless it has one that tiles bytes and rows. */
+  public static @Nullable PageLocations read(
+      ByteSource file, Footer footer, int rowGroup, SchemaNode leaf) throws IOException {
+    ColumnMetaData chunk = footer.thriftChunk(rowGroup, leaf);
+    ByteRange range = range(footer, rowGroup, leaf);
+    if (range == null) {
+      return null;
+    }
+    byte[] bytes = new byte[(int) range.length()];
+    file.readFully(range.start(), bytes, 0, bytes.length);
+    OffsetIndex index = new OffsetIndex();
+    try {
+      ThriftStructs.read(index, bytes, 0, bytes.length);
+    } catch (CorruptFileException e) {
+      return null;
+    }
+    PageLocations pages =
+        tile(index.getPage_locations(), footer.rowGroups().get(rowGroup).getNum_rows());
+    return pages != null && pages.fill(chunk, footer) ? pages : null;
+  }
+
+  /** Returns the range of an offset or column index, or null if it is absent or absurd. */
+  public static @Nullable ByteRange indexRange(Footer footer, long start, int length) {
+    boolean sound =
+        start >= Footer.MAGIC_BYTES
+            && length > 0
+            && length <= LARGEST_INDEX
+            && start <= footer.dataEnd() - length;
+    return sound ? new ByteRange(start, start + length) : null;
+  }
+
+  private static @Nullable PageLocations tile(List<PageLocation> pages, long rows) {
+    if (pages.isEmpty() || pages.get(0).getFirst_row_index() != 0) {
+      return null;
+    }
+    long[] offsets = new long[pages.size() + 1];
+    long[] firstRows = new long[pages.size() + 1];
+    offsets[0] = pages.get(0).getOffset();
+    for (int i = 0; i < pages.size(); i++) {
+      PageLocation page = pages.get(i);
+      offsets[i + 1] = page.getOffset() + page.getCompressed_page_size();
+      firstRows[i + 1] = i + 1 < pages.size() ? pages.get(i + 1).getFirst_row_index() : rows;
+      if (page.getOffset() != offsets[i]
+          || offsets[i + 1] <= offsets[i]
+          || firstRows[i + 1] <= firstRows[i]) {
+        return null;
+      }
+    }
+    return new PageLocations(offsets, firstRows);
+  }
+
+  /** Some writers give the dictionary's position as that of the first data page. */
+  private boolean fill(ColumnMetaData chunk, Footer footer) {
+    ByteRange stated = footer.pages(chunk);
+    long dataStart = chunk.getData_page_offset();
+    return (dataStart > stated.start() ? offset(0) == dataStart : offset(0) >= stated.start())
+        && offset(0) < stated.end()
+        && offsets[size()] >= stated.end()
+        && offsets[size()] <= footer.dataEnd();
+  }
+
+  /** Returns the number of data pages. */
+  public int size() {
+    return offsets.length - 1;
+  }
+
+  /** Returns the position of a page's header. */
+  public long offset(int page) {
+    return offsets[page];
+  }
+
+  public long end(int page) {
+    return offsets[page + 1];
+  }
+
+  /** Returns a page's first row within the row group; for {@link #size}, the number of rows. */
+  public long firstRow(int page) {
+    return firstRows[page];
+  }
+
+  /** Returns the page that holds a row, or {@link #size} for a row past the last. */
+  public int pageOf(long row) {
+    int found = Arrays.binarySearch(firstRows, row);
+    return found >= 0 ? found : -found - 2;
+  }
+
+  /** Returns the bytes that this object holds, for whoever keeps it to charge. */
+  public long footprint() {
+    return 2L * Long.BYTES * offsets.length;
+  }
+}

@@ -1,0 +1,107 @@
+package io.pqstream.io.remote;
+
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** The threads that fetch for every task of this JVM. They end when idle. */
+final class IoThreads {
+  /** A task keeps about a dozen requests in flight, and their threads mostly wait. */
+  private static final int THREADS =
+      Math.min(64, Math.max(32, 8 * Runtime.getRuntime().availableProcessors()));
+
+  private static final int MOST_REPLACEMENTS = 256;
+  private static final AtomicInteger NUMBER = new AtomicInteger();
+  private static final ThreadPoolExecutor POOL = newPool();
+  private static int abandoned;
+
+  private IoThreads() {}
+
+  /** Queues work, to be run with the caller's class loader. */
+  static Job submit(Runnable work) {
+    Job job = new Job(work);
+    POOL.execute(job::run);
+    return job;
+  }
+
+  /** Work that was handed to the pool. */
+  static final class Job {
+    private final Runnable work;
+    private final ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
+    private @Nullable Thread thread;
+    private boolean unwanted;
+
+    private Job(Runnable work) {
+      this.work = work;
+    }
+
+    /**
+     * Keeps the work from starting, or interrupts it. A read of a socket ignores that, so another
+     * thread stands in until this one returns.
+     */
+    synchronized void abandon() {
+      if (!unwanted && thread != null) {
+        countAbandoned(1);
+        thread.interrupt();
+      }
+      unwanted = true;
+    }
+
+    private void run() {
+      if (begin()) {
+        try {
+          Thread.currentThread().setContextClassLoader(classLoader);
+          work.run();
+        } finally {
+          Thread.currentThread().setContextClassLoader(IoThreads.class.getClassLoader());
+          end();
+        }
+      }
+    }
+
+    private synchronized boolean begin() {
+      thread = unwanted ? null : Thread.currentThread();
+      return !unwanted;
+    }
+
+    private synchronized void end() {
+      thread = null;
+      if (unwanted) {
+        countAbandoned(-1);
+      }
+    }
+  }
+
+  private static synchronized void countAbandoned(int change) {
+    abandoned += change;
+    int size = THREADS + Math.min(abandoned, MOST_REPLACEMENTS);
+    if (change > 0) {
+      POOL.setMaximumPoolSize(size);
+      POOL.setCorePoolSize(size);
+    } else {
+      POOL.setCorePoolSize(size);
+      POOL.setMaximumPoolSize(size);
+    }
+  }
+
+  private static ThreadPoolExecutor newPool() {
+    ThreadPoolExecutor pool =
+        new ThreadPoolExecutor(
+            THREADS,
+            THREADS,
+            30,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            work -> {
+              // The thread outlives the task that starts it, so it inherits no thread-local value.
+              Thread thread =
+                  new Thread(null, work, "pqstream-io-" + NUMBER.incrementAndGet(), 0, false);
+              thread.setDaemon(true);
+              return thread;
+            });
+    pool.allowCoreThreadTimeOut(true);
+    return pool;
+  }
+}

@@ -1,0 +1,69 @@
+package io.pqstream.read.bind;
+
+import io.pqstream.format.SchemaNode;
+import io.pqstream.read.type.FieldMatching;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
+
+/** Finds requested fields among the children of one group, by id or by name, as Spark does. */
+final class FieldFinder {
+  private static final String FIELD_ID = "parquet.field.id";
+
+  private final FieldMatching matching;
+  private final boolean fileHasIds;
+  private final Map<String, List<SchemaNode>> byName = new HashMap<>();
+  private final Map<Long, List<SchemaNode>> byId = new HashMap<>();
+
+  FieldFinder(SchemaNode group, FieldMatching matching, boolean fileHasIds) {
+    this.matching = matching;
+    this.fileHasIds = fileHasIds;
+    for (SchemaNode child : group.children()) {
+      byName.computeIfAbsent(key(child.name()), name -> new ArrayList<>(1)).add(child);
+      if (matching.byFieldId() && child.element().isSetField_id()) {
+        long id = child.element().getField_id();
+        byId.computeIfAbsent(id, same -> new ArrayList<>(1)).add(child);
+      }
+    }
+  }
+
+  /** Tells whether any field from {@code node} down has an id. */
+  static boolean hasIds(SchemaNode node) {
+    return node.element().isSetField_id() || node.children().stream().anyMatch(FieldFinder::hasIds);
+  }
+
+  /** Returns the child that holds a field, or null if the file lacks it. */
+  @Nullable SchemaNode find(StructField field) {
+    if (matching.byFieldId() && field.metadata().contains(FIELD_ID)) {
+      if (!fileHasIds && !matching.ignoreMissingFieldIds()) {
+        throw new IllegalArgumentException(
+            "The read schema expects field ids, and the file has none. Remove the ids from the"
+                + " schema, or set spark.sql.parquet.fieldId.read.ignoreMissing to true.");
+      }
+      long id = field.metadata().getLong(FIELD_ID);
+      return only(byId.get(id), "\"" + id + "\"", "id mapping mode");
+    }
+    List<SchemaNode> found = byName.get(key(field.name()));
+    if (matching.caseSensitive()) {
+      return found == null ? null : found.get(found.size() - 1);
+    }
+    return only(found, "\"" + field.name() + "\"", "case-insensitive mode");
+  }
+
+  private static @Nullable SchemaNode only(
+      @Nullable List<SchemaNode> found, String wanted, String mode) {
+    if (found != null && found.size() > 1) {
+      throw new IllegalArgumentException(
+          "Found duplicate field(s) " + wanted + ": " + found + " in " + mode + ".");
+    }
+    return found == null ? null : found.get(0);
+  }
+
+  private String key(String name) {
+    return matching.caseSensitive() ? name : name.toLowerCase(Locale.ROOT);
+  }
+}

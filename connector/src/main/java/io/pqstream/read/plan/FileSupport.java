@@ -1,0 +1,42 @@
+package io.pqstream.read.plan;
+
+import io.pqstream.codec.Decompressors;
+import io.pqstream.encoding.ValueDecoders;
+import io.pqstream.format.ChunkMetadata;
+import io.pqstream.format.Encoding;
+import io.pqstream.format.Footer;
+import io.pqstream.format.SchemaNode;
+import io.pqstream.format.UnsupportedFileException;
+import java.util.List;
+
+/** Tells from a footer whether the streaming reader can read a file, and how. */
+public final class FileSupport {
+  private FileSupport() {}
+
+  /**
+   * Checks some leaves in every row group, so that all the splits of a file come to one answer.
+   *
+   * @throws UnsupportedFileException with the reason
+   */
+  public static void require(Footer footer, List<SchemaNode> leaves) {
+    for (int rowGroup = 0; rowGroup < footer.rowGroupCount(); rowGroup++) {
+      if (footer.rowCount(rowGroup) > 0) {
+        for (SchemaNode leaf : leaves) {
+          require(footer.chunk(rowGroup, leaf), leaf);
+        }
+      }
+    }
+  }
+
+  private static void require(ChunkMetadata chunk, SchemaNode leaf) {
+    if (!Decompressors.supports(chunk.codec())) {
+      throw new UnsupportedFileException(
+          "its column " + leaf + " is compressed with " + chunk.codec());
+    }
+  }
+
+  /** Tells whether a page of a chunk may need the one before it, so that none can be skipped. */
+  public static boolean pagesAreChained(Footer footer, ChunkMetadata chunk) {
+    return chunk.uses(Encoding.DELTA_BYTE_ARRAY) && ValueDecoders.mayChainPages(footer.createdBy());
+  }
+}

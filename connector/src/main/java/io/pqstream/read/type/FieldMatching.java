@@ -1,0 +1,21 @@
+package io.pqstream.read.type;
+
+import java.io.Serializable;
+
+/**
+ * The session's rules for finding a requested field in a file.
+ *
+ * @param byFieldId match a field that has {@code parquet.field.id} metadata by that id
+ * @param ignoreMissingFieldIds accept a file without ids, in which such fields are missing
+ * @param missingStructsAreNull read a struct whose requested fields are all missing as null, as
+ *     Spark does before 4.1, and not as a struct of nulls wherever the file has the struct
+ */
+public record FieldMatching(
+    boolean caseSensitive,
+    boolean byFieldId,
+    boolean ignoreMissingFieldIds,
+    boolean missingStructsAreNull)
+    implements Serializable {
+  /** Spark 4.1's defaults. */
+  public static final FieldMatching DEFAULT = new FieldMatching(false, false, false, false);
+}

@@ -1,0 +1,170 @@
+package io.pqstream.spark.filter;
+
+import io.pqstream.prune.FloatRank;
+import io.pqstream.prune.Value;
+import io.pqstream.prune.ValueSet;
+import io.pqstream.read.filter.Condition;
+import io.pqstream.read.filter.Condition.Member;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.spark.sql.sources.And;
+import org.apache.spark.sql.sources.EqualNullSafe;
+import org.apache.spark.sql.sources.EqualTo;
+import org.apache.spark.sql.sources.Filter;
+import org.apache.spark.sql.sources.GreaterThan;
+import org.apache.spark.sql.sources.GreaterThanOrEqual;
+import org.apache.spark.sql.sources.In;
+import org.apache.spark.sql.sources.IsNotNull;
+import org.apache.spark.sql.sources.IsNull;
+import org.apache.spark.sql.sources.LessThan;
+import org.apache.spark.sql.sources.LessThanOrEqual;
+import org.apache.spark.sql.sources.Not;
+import org.apache.spark.sql.sources.Or;
+import org.apache.spark.sql.sources.StringContains;
+import org.apache.spark.sql.sources.StringEndsWith;
+import org.apache.spark.sql.sources.StringStartsWith;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns filters into a {@link Condition}. Under NOT it describes the rows for which a filter is
+ * false, which leaves out those for which it is null.
+ */
+public final class FilterParser {
+  private static final List<Value> ZERO_AND_NAN = List.of(Value.of(0), Value.of(FloatRank.NAN));
+
+  private final StructType schema;
+
+  private FilterParser(StructType schema) {
+    this.schema = schema;
+  }
+
+  /** Returns what the rows meet that pass all of the filters. */
+  public static Condition parse(List<Filter> filters, StructType schema) {
+    FilterParser parser = new FilterParser(schema);
+    return Condition.all(filters.stream().map(filter -> parser.where(filter, true)).toList());
+  }
+
+  /** Describes the rows for which a filter has the given outcome. */
+  private Condition where(Filter filter, boolean outcome) {
+    if (filter instanceof Not not) {
+      return where(not.child(), !outcome);
+    }
+    if (filter instanceof And and) {
+      List<Condition> parts = List.of(where(and.left(), outcome), where(and.right(), outcome));
+      return outcome ? Condition.all(parts) : Condition.any(parts);
+    }
+    if (filter instanceof Or or) {
+      List<Condition> parts = List.of(where(or.left(), outcome), where(or.right(), outcome));
+      return outcome ? Condition.any(parts) : Condition.all(parts);
+    }
+    if (filter instanceof IsNull test) {
+      return isNull(test.attribute(), outcome);
+    }
+    if (filter instanceof IsNotNull test) {
+      return isNull(test.attribute(), !outcome);
+    }
+    if (filter instanceof In test) {
+      return in(test.attribute(), test.values(), outcome);
+    }
+    if (filter instanceof StringContains test) {
+      return substring(test.attribute(), test.value(), false, outcome);
+    }
+    if (filter instanceof StringEndsWith test) {
+      return substring(test.attribute(), test.value(), true, outcome);
+    }
+    return comparison(filter, outcome);
+  }
+
+  private Condition comparison(Filter filter, boolean outcome) {
+    if (filter instanceof EqualTo test) {
+      return compare(test.attribute(), test.value(), FilterParser::only, outcome);
+    }
+    if (filter instanceof EqualNullSafe test) {
+      if (test.value() == null) {
+        return isNull(test.attribute(), outcome);
+      }
+      Condition values = compare(test.attribute(), test.value(), FilterParser::only, outcome);
+      return outcome ? values : Condition.any(List.of(values, isNull(test.attribute(), true)));
+    }
+    if (filter instanceof LessThan test) {
+      return compare(test.attribute(), test.value(), ValueSet::below, outcome);
+    }
+    if (filter instanceof GreaterThanOrEqual test) {
+      return compare(test.attribute(), test.value(), ValueSet::below, !outcome);
+    }
+    if (filter instanceof LessThanOrEqual test) {
+      return compare(test.attribute(), test.value(), FilterParser::atMost, outcome);
+    }
+    if (filter instanceof GreaterThan test) {
+      return compare(test.attribute(), test.value(), FilterParser::atMost, !outcome);
+    }
+    if (filter instanceof StringStartsWith test) {
+      return compare(test.attribute(), test.value(), FilterParser::startingWith, outcome);
+    }
+    return Condition.ANYTHING;
+  }
+
+  private Condition compare(
+      String attribute, @Nullable Object literal, Function<Value, ValueSet> set, boolean outcome) {
+    List<String> column = ColumnNames.parse(attribute);
+    DataType type = ColumnNames.typeOf(column, schema);
+    Value value = type == null || literal == null ? null : Literals.valueOf(literal, type);
+    return value == null ? Condition.ANYTHING : member(column, set.apply(value), outcome);
+  }
+
+  private Condition in(String attribute, @Nullable Object[] literals, boolean outcome) {
+    List<String> column = ColumnNames.parse(attribute);
+    DataType type = ColumnNames.typeOf(column, schema);
+    // What an empty list makes of a null depends on a setting.
+    if (type == null || literals.length == 0) {
+      return Condition.ANYTHING;
+    }
+    List<Value> values = new ArrayList<>(literals.length);
+    for (Object literal : literals) {
+      if (literal != null) {
+        Value value = Literals.valueOf(literal, type);
+        if (value == null) {
+          return Condition.ANYTHING;
+        }
+        values.add(value);
+      }
+    }
+    if (!outcome && Literals.isFloating(type)) {
+      // Spark looks long lists up in a hash set, which need not find the other zero or NaN.
+      values.removeAll(ZERO_AND_NAN);
+    }
+    return member(column, ValueSet.of(values), outcome);
+  }
+
+  private Condition substring(String attribute, String part, boolean atEnd, boolean outcome) {
+    List<String> column = ColumnNames.parse(attribute);
+    DataType type = ColumnNames.typeOf(column, schema);
+    return type != null && Literals.isExactText(part, type)
+        ? new Condition.Substring(column, part, atEnd, !outcome)
+        : Condition.ANYTHING;
+  }
+
+  private static Condition isNull(String attribute, boolean outcome) {
+    return new Member(
+        ColumnNames.parse(attribute), outcome ? ValueSet.NONE : ValueSet.ALL, outcome);
+  }
+
+  private static Condition member(List<String> column, ValueSet values, boolean outcome) {
+    return new Member(column, outcome ? values : values.complement(), false);
+  }
+
+  private static ValueSet only(Value value) {
+    return ValueSet.between(value, value);
+  }
+
+  private static ValueSet atMost(Value value) {
+    return ValueSet.below(value.next());
+  }
+
+  private static ValueSet startingWith(Value prefix) {
+    return ValueSet.startingWith(((Value.Bytes) prefix).bytes());
+  }
+}

@@ -1,0 +1,36 @@
+package io.pqstream.spark.schema;
+
+import io.pqstream.format.Footer;
+import io.pqstream.io.FileVersion;
+import io.pqstream.spark.conf.HadoopConfigurations;
+import io.pqstream.spark.conf.PqStreamOptions;
+import io.pqstream.spark.sidecar.Sidecars;
+import io.pqstream.spark.sidecar.StreamLog;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the schema of listed files, from their sidecar where one serves. */
+public final class DataSchema {
+  private DataSchema() {}
+
+  /** Returns the schema without partition columns, or null if there are no files. */
+  public static @Nullable StructType infer(
+      SparkSession spark, Map<String, String> options, List<FileVersion> files) {
+    PqStreamOptions resolved = PqStreamOptions.of(spark, options);
+    Configuration hadoop = HadoopConfigurations.of(spark, options);
+    Footer fromSidecar = Sidecars.schemaFooter(hadoop, resolved, files);
+    try {
+      return SchemaInference.infer(spark, options, files, hadoop, resolved.fetch(), fromSidecar);
+    } catch (Exception e) { // A job that merges schemas fails with a checked exception.
+      if (files.isEmpty() || !StreamLog.explains(e, hadoop, files.get(0))) {
+        throw e;
+      }
+      List<FileVersion> timeless = files.stream().map(StreamLog::withoutTime).toList();
+      return SchemaInference.infer(spark, options, timeless, hadoop, resolved.fetch(), null);
+    }
+  }
+}

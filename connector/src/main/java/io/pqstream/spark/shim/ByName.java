@@ -1,0 +1,72 @@
+package io.pqstream.spark.shim;
+
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls methods whose descriptors differ between versions, as those that take or return a {@code
+ * Seq} do. A method that is absent fails as a direct call would, with a {@link LinkageError}.
+ */
+public final class ByName {
+  private ByName() {}
+
+  /** Calls the public method of {@code target} that has this name and accepts these arguments. */
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+  public static <T> T call(Object target, String name, Object... arguments) {
+    return (T) Objects.requireNonNull(invoke(target, name, arguments));
+  }
+
+  /** Like {@link #call}, for a method that returns nothing. */
+  public static void run(Object target, String name, Object... arguments) {
+    invoke(target, name, arguments);
+  }
+
+  private static @Nullable Object invoke(Object target, String name, Object[] arguments) {
+    Method method = find(target.getClass(), name, arguments);
+    try {
+      return method.invoke(target, arguments);
+    } catch (InvocationTargetException e) {
+      throw Unchecked.rethrow(Objects.requireNonNullElse(e.getCause(), e));
+    } catch (IllegalAccessException e) {
+      throw new LinkageError(method.toString(), e);
+    }
+  }
+
+  /** Takes the most specific overload, as a compiler would: a StructType is also a Seq. */
+  private static Method find(Class<?> owner, String name, Object[] arguments) {
+    Method best = null;
+    for (Method method : owner.getMethods()) {
+      if (method.getName().equals(name)
+          && accepts(method, arguments)
+          && (best == null || isAsSpecific(method, best))) {
+        best = method;
+      }
+    }
+    if (best == null) {
+      throw new NoSuchMethodError(owner.getName() + "." + name);
+    }
+    return best;
+  }
+
+  private static boolean isAsSpecific(Method method, Method other) {
+    return IntStream.range(0, method.getParameterCount())
+        .allMatch(
+            i -> other.getParameterTypes()[i].isAssignableFrom(method.getParameterTypes()[i]));
+  }
+
+  private static boolean accepts(Method method, Object[] arguments) {
+    Class<?>[] parameters = method.getParameterTypes();
+    if (parameters.length != arguments.length) {
+      return false;
+    }
+    for (int i = 0; i < parameters.length; i++) {
+      if (!parameters[i].isPrimitive() && !parameters[i].isInstance(arguments[i])) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,59 @@
+package io.pqstream.spark.shim;
+
+import io.pqstream.read.bind.SchemaMismatchException;
+import org.apache.spark.SparkException;
+import org.apache.spark.sql.errors.QueryCompilationErrors;
+import org.apache.spark.sql.errors.QueryExecutionErrors;
+import org.apache.spark.sql.errors.QueryExecutionErrors$;
+import org.apache.spark.sql.execution.datasources.SchemaColumnConvertNotSupportedException;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Throws the errors that Spark's reader gives about schemas, so that callers can match them by
+ * class and condition. Where Spark's factory does not link, a plain error says the same.
+ *
+ * <p>Those errors are checked in Java. Each method throws, and its result only lets the caller
+ * write {@code throw}.
+ */
+public final class SchemaErrors {
+  private SchemaErrors() {}
+
+  /** Throws the error for a column that cannot be read as the type asked for. */
+  public static RuntimeException mismatch(String file, SchemaMismatchException reason) {
+    return Unchecked.rethrow(
+        SparkInternal.SCHEMA_ERRORS.orElse(
+            () -> mismatchError(file, reason),
+            () -> new SparkException("Cannot read " + file + ": " + reason.getMessage(), reason)));
+  }
+
+  private static Throwable mismatchError(String file, SchemaMismatchException reason) {
+    String column = "[" + reason.column() + "]";
+    String requested = reason.requestedType();
+    String found = reason.fileType();
+    Exception cause = new SchemaColumnConvertNotSupportedException(column, found, requested);
+    Object errors = QueryExecutionErrors$.MODULE$;
+    try {
+      return ByName.call(
+          errors, "parquetColumnDataTypeMismatchError", file, column, requested, found, cause);
+    } catch (NoSuchMethodError beforeSpark4) {
+      return ByName.call(
+          errors, "unsupportedSchemaColumnConvertError", file, column, requested, found, cause);
+    }
+  }
+
+  /** Throws the error for two schemas that {@code mergeSchema} cannot merge. */
+  public static RuntimeException cannotMerge(StructType left, StructType right, String reason) {
+    SparkException cause = new SparkException(reason);
+    return Unchecked.rethrow(
+        SparkInternal.SCHEMA_ERRORS.orElse(
+            () -> QueryExecutionErrors.failedMergingSchemaError(left, right, cause), () -> cause));
+  }
+
+  /** Throws the error for a Parquet type that the session gives no Spark type. */
+  public static RuntimeException illegalType(String description) {
+    return Unchecked.rethrow(
+        SparkInternal.SCHEMA_ERRORS.orElse(
+            () -> QueryCompilationErrors.illegalParquetTypeError(description),
+            () -> new SparkException("Illegal Parquet type: " + description)));
+  }
+}

@@ -1,0 +1,36 @@
+package io.pqstream.spark.shim;
+
+import io.pqstream.format.UnsupportedFileException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.Objects;
+
+/** Calls the static methods behind types that only Spark 4 has. */
+final class Spark4 {
+  private Spark4() {}
+
+  /**
+   * Finds a method of a class under {@code org.apache.spark}.
+   *
+   * @throws UnsupportedFileException if it is absent, which leaves the file to Spark's reader
+   */
+  static Method method(String owner, String name, Class<?>... parameters) {
+    try {
+      return Class.forName("org.apache.spark." + owner).getMethod(name, parameters);
+    } catch (ReflectiveOperationException | LinkageError e) {
+      throw new UnsupportedFileException(
+          "its types need " + owner + "." + name + ", which " + SparkInternal.runtime() + " lacks");
+    }
+  }
+
+  /** Calls a method, and throws what it throws. */
+  static Object call(Method method, Object... arguments) {
+    try {
+      return method.invoke(null, arguments);
+    } catch (InvocationTargetException e) {
+      throw Unchecked.rethrow(Objects.requireNonNullElse(e.getCause(), e));
+    } catch (IllegalAccessException e) {
+      throw new LinkageError(method.toString(), e);
+    }
+  }
+}

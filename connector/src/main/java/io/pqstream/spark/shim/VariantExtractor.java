@@ -1,0 +1,40 @@
+package io.pqstream.spark.shim;
+
+import java.lang.reflect.Method;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+
+/** Runs Spark 4's code that finds and casts, in a variant, the values that a query asks for. */
+public final class VariantExtractor {
+  private static final String SHREDDING = "sql.execution.datasources.parquet.SparkShreddingUtils";
+  private static final StructType UNSHREDDED =
+      new StructType().add("value", DataTypes.BinaryType).add("metadata", DataTypes.BinaryType);
+
+  private final Object layout;
+  private final Object fields;
+  private final Method assemble;
+
+  /** Prepares to fill a struct whose fields carry their paths as metadata. */
+  public VariantExtractor(StructType extractions) {
+    layout =
+        Spark4.call(Spark4.method(SHREDDING, "buildVariantSchema", DataType.class), UNSHREDDED);
+    Method plan = Spark4.method(SHREDDING, "getFieldsToExtract", DataType.class, layout.getClass());
+    fields = Spark4.call(plan, extractions, layout);
+    assemble =
+        Spark4.method(
+            SHREDDING,
+            "assembleVariantStruct",
+            InternalRow.class,
+            layout.getClass(),
+            fields.getClass());
+  }
+
+  /** Returns the struct for one variant, or throws Spark's error for a cast that fails. */
+  public InternalRow extract(byte[] value, byte[] metadata) {
+    InternalRow variant = new GenericInternalRow(new Object[] {value, metadata});
+    return (InternalRow) Spark4.call(assemble, variant, layout, fields);
+  }
+}

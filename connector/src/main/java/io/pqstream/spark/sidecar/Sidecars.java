@@ -1,0 +1,115 @@
+package io.pqstream.spark.sidecar;
+
+import io.pqstream.format.Footer;
+import io.pqstream.io.FileVersion;
+import io.pqstream.prune.Predicate;
+import io.pqstream.read.filter.FilterTranslation;
+import io.pqstream.sidecar.Sidecar;
+import io.pqstream.sidecar.SidecarMode;
+import io.pqstream.spark.conf.PqStreamOptions;
+import io.pqstream.spark.task.FileSemantics;
+import io.pqstream.spark.task.ReadSpec;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Decides where to look for sidecars, and puts a scan's questions to them. */
+public final class Sidecars {
+  /** Each look costs a request. Past this many folders, only the one above them all is tried. */
+  private static final int MOST_FOLDERS = 32;
+
+  private static final Pattern GLOB = Pattern.compile("[*?\\[{]");
+
+  private Sidecars() {}
+
+  /** Returns a footer from which to infer the schema of {@code files}, if a sidecar has one. */
+  public static @Nullable Footer schemaFooter(
+      Configuration hadoop, PqStreamOptions options, List<FileVersion> files) {
+    if (files.size() < 2 || options.sidecar() == SidecarMode.NONE) {
+      return null;
+    }
+    // Spark tells a format the files but not their roots. A glob or a filter hides the sidecar.
+    List<Path> folders =
+        files.stream()
+            .filter(file -> file.path().endsWith("/" + Sidecar.FILE_NAME))
+            .map(file -> file.hadoopPath().getParent())
+            .toList();
+    if (folders.isEmpty()) {
+      folders = datasetAbove(files);
+    }
+    return SidecarPlanner.open(hadoop, folders, options.sidecar(), options.fetch())
+        .schemaFooter(files);
+  }
+
+  /** Returns what the sidecars of {@code roots}, which are folders or files, rule out. */
+  public static SidecarPlanner.Plan prune(
+      ReadSpec spec, List<Path> roots, List<FileVersion> files) {
+    PqStreamOptions options = spec.options();
+    boolean useful = !spec.filters().isEmpty() && !files.isEmpty();
+    List<Path> folders = useful ? folders(roots, files) : List.of();
+    return SidecarPlanner.open(spec.hadoop(), folders, options.sidecar(), options.fetch())
+        .plan(files, footer -> predicate(spec, footer));
+  }
+
+  /** Returns what the sidecars at and above {@code path} rule out, of files that are not listed. */
+  public static SidecarPlanner.Plan pruneUnlisted(ReadSpec spec, Path path) {
+    Path aboveGlobs = path;
+    while (GLOB.matcher(aboveGlobs.toUri().getPath()).find()) {
+      aboveGlobs = aboveGlobs.getParent();
+    }
+    List<Path> folders =
+        spec.filters().isEmpty()
+            ? List.of()
+            : Stream.of(path, aboveGlobs, abovePartitions(aboveGlobs)).distinct().toList();
+    PqStreamOptions options = spec.options();
+    return SidecarPlanner.open(spec.hadoop(), folders, options.sidecar(), options.fetch())
+        .planUnlisted(footer -> predicate(spec, footer));
+  }
+
+  private static Predicate predicate(ReadSpec spec, Footer footer) {
+    FileSemantics semantics = spec.semantics();
+    return FilterTranslation.toPredicate(
+        spec.filters(),
+        semantics.bind(footer, spec.layout().fileSchema()).projection(),
+        semantics.timeRules(footer));
+  }
+
+  private static List<Path> folders(List<Path> roots, List<FileVersion> files) {
+    Set<String> listed = files.stream().map(FileVersion::path).collect(Collectors.toSet());
+    if (roots.size() == 1 && listed.contains(roots.get(0).toString())) {
+      return List.of(); // One file's own footer is as cheap to read.
+    }
+    List<Path> folders =
+        roots.stream()
+            .map(root -> listed.contains(root.toString()) ? root.getParent() : root)
+            .flatMap(folder -> Stream.of(folder, abovePartitions(folder)))
+            .distinct()
+            .toList();
+    return folders.size() <= MOST_FOLDERS ? folders : datasetAbove(files);
+  }
+
+  /** Returns the deepest folder that holds all files and is not a partition, if there is one. */
+  private static List<Path> datasetAbove(List<FileVersion> files) {
+    Path folder = files.get(0).hadoopPath().getParent();
+    for (FileVersion file : files) {
+      while (folder != null && !file.path().startsWith(folder + (folder.isRoot() ? "" : "/"))) {
+        folder = folder.getParent();
+      }
+    }
+    return folder == null ? List.of() : List.of(abovePartitions(folder));
+  }
+
+  /** Returns the folder itself, or if it is a partition then the folder of its dataset. */
+  static Path abovePartitions(Path folder) {
+    Path above = folder;
+    while (above.getName().contains("=")) {
+      above = above.getParent();
+    }
+    return above;
+  }
+}

@@ -1,0 +1,242 @@
+package io.pqstream.spark.task;
+
+import io.pqstream.format.CorruptFileException;
+import io.pqstream.format.UnsupportedFileException;
+import io.pqstream.io.open.FileSources;
+import io.pqstream.memory.Closeables;
+import io.pqstream.memory.Workspace;
+import io.pqstream.read.ReadContext;
+import io.pqstream.read.bind.SchemaMismatchException;
+import io.pqstream.spark.conf.PqStreamOptions.Fallback;
+import io.pqstream.spark.vector.ConstantVector;
+import java.io.Closeable;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.spark.TaskContext;
+import org.apache.spark.TaskKilledException;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.apache.spark.util.TaskCompletionListener;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads one split after another in a task, under one reservation of memory. It decides for each
+ * whether it streams, falls back or is skipped, and closes itself when the task ends.
+ *
+ * <p>Reading and closing exclude each other. A thread that feeds a Python worker may still be in
+ * {@link #next} when the task's own thread ends the task, and must not meet a freed native codec.
+ */
+public final class TaskReader implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(TaskReader.class);
+
+  private final ReadSpec spec;
+  private final @Nullable TaskContext task = TaskContext.get();
+  private final AtomicBoolean betweenSplits = new AtomicBoolean();
+  private final Workspace workspace;
+  private final ReadContext context;
+  private final FileSources sources;
+  private final int[] filePositions;
+  private final ColumnVector[] vectors;
+  private final ColumnarBatch batch;
+
+  private @Nullable FileSplit split;
+  private @Nullable FileBatches batches;
+  private long filesFellBack;
+  private long filesSkipped;
+  private boolean closed;
+
+  /** Reserves memory from the task on this thread. */
+  public TaskReader(ReadSpec spec) {
+    this.spec = spec;
+    this.filePositions = spec.layout().filePositions();
+    this.vectors = new ColumnVector[spec.layout().width()];
+    this.batch = new ColumnarBatch(vectors);
+    this.sources = new FileSources(spec.hadoop(), spec.options().fetch());
+    long useful = ReadContext.usefulBudget(spec.layout().fileSchema());
+    this.workspace = TaskWorkspace.reserve(spec.options(), useful, betweenSplits::get);
+    this.context = new ReadContext(workspace, spec.options().readOptions());
+    if (task != null) {
+      task.addTaskCompletionListener((TaskCompletionListener) ended -> closeUnchecked());
+    }
+  }
+
+  /** Makes {@code next} the split that is read. The one before must have been read to its end. */
+  public synchronized void start(FileSplit next) {
+    split = next;
+    betweenSplits.set(false);
+  }
+
+  /** Tells whether the last split has been read to its end. */
+  public boolean isIdle() {
+    return betweenSplits.get();
+  }
+
+  /** Moves to the split's next batch. Returns false at its end, or if the rest is skipped. */
+  public synchronized boolean next() throws IOException {
+    FileSplit current = split;
+    if (current == null) {
+      return false;
+    }
+    if (closed || (task != null && task.isInterrupted())) {
+      throw new TaskKilledException("the task ended while it read " + current.version().path());
+    }
+    try {
+      if (advance(current)) {
+        return true;
+      }
+    } catch (FileNotFoundException e) {
+      skipMissing(current, e);
+    } catch (CorruptFileException e) {
+      skipCorrupt(current, e);
+    } catch (SchemaMismatchException e) {
+      throw spec.semantics().translate(e, current.version().path());
+    } catch (IOException e) {
+      throw mentions(e, current)
+          ? e
+          : new IOException("Cannot read " + current.version().path() + ": " + e, e);
+    }
+    endSplit();
+    return false;
+  }
+
+  /** Returns the batch that {@link #next} moved to, which is valid until it is called again. */
+  public ColumnarBatch batch() {
+    return batch;
+  }
+
+  private boolean advance(FileSplit current) throws IOException {
+    FileBatches file = batches;
+    if (file == null) {
+      file = open(current);
+      batches = file;
+      for (OutputLayout.Derived column : spec.layout().derived()) {
+        vectors[column.position()] = column.vector(current, file);
+      }
+    }
+    if (!file.next()) {
+      return false;
+    }
+    for (int i = 0; i < filePositions.length; i++) {
+      vectors[filePositions[i]] = file.column(i);
+    }
+    batch.setNumRows(file.rowCount());
+    return true;
+  }
+
+  private FileBatches open(FileSplit current) throws IOException {
+    if (spec.options().fallback() == Fallback.ALWAYS) {
+      return fallBack(current, "the option fallback is always");
+    }
+    try {
+      return StreamedBatches.open(spec, context, sources, current);
+    } catch (UnsupportedFileException e) {
+      return fallBack(current, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private FileBatches fallBack(FileSplit current, String reason) throws IOException {
+    String path = current.version().path();
+    SparkParquetReader fallback = spec.fallback();
+    if (fallback == null) {
+      throw new UnsupportedOperationException(
+          "pqstream cannot stream "
+              + path
+              + ": "
+              + reason
+              + ". With fallback=auto in place of never, Spark's own reader takes the file.");
+    }
+    // A file is counted and logged by its first split.
+    if (current.start() == 0) {
+      filesFellBack++;
+      LOG.warn("Spark's own reader, whose memory is not bounded, takes {}: {}", path, reason);
+    }
+    return fallback.open(current);
+  }
+
+  private void skipMissing(FileSplit current, FileNotFoundException e)
+      throws FileNotFoundException {
+    if (!spec.options().ignoreMissingFiles()) {
+      var explained =
+          new FileNotFoundException(
+              "Cannot read "
+                  + current.version().path()
+                  + " ("
+                  + e.getMessage()
+                  + "). If it was removed after it was listed, load the path again, refresh the"
+                  + " table or set ignoreMissingFiles.");
+      explained.initCause(e);
+      throw explained;
+    }
+    filesSkipped += current.start() == 0 ? 1 : 0;
+    LOG.warn("Skipping the missing file {}", current.version().path());
+  }
+
+  private void skipCorrupt(FileSplit current, CorruptFileException e) {
+    CorruptFileException placed =
+        mentions(e, current) ? e : e.in("file " + current.version().path());
+    if (!spec.options().ignoreCorruptFiles() || !e.isDamage()) {
+      throw placed;
+    }
+    // Every split sees a bad footer, but only one sees a bad page.
+    filesSkipped += batches != null || current.start() == 0 ? 1 : 0;
+    LOG.warn("Skipping the rest of a corrupt file. {}", placed.getMessage());
+  }
+
+  private static boolean mentions(Exception e, FileSplit current) {
+    return String.valueOf(e.getMessage()).contains(current.version().path());
+  }
+
+  private void endSplit() throws IOException {
+    FileBatches file = batches;
+    batches = null;
+    split = null;
+    betweenSplits.set(true);
+    if (file != null) {
+      file.close();
+    }
+  }
+
+  /** Returns a metric over all splits so far. It may be asked after closing. */
+  public long measure(ScanMetric metric) {
+    return switch (metric) {
+      case PAGES_STREAMED -> context.counters().pagesStreamed();
+      case PAGES_SKIPPED -> context.counters().pagesSkipped();
+      case ROW_GROUPS_PRUNED -> context.counters().rowGroupsPruned();
+      case ROWS_FILTERED -> context.counters().rowsFiltered();
+      case PEAK_READER_MEMORY -> workspace.budget().peak();
+      case UNRESERVED_MEMORY -> workspace.budget().peakUnreserved();
+      case BYTES_SPILLED -> workspace.bytesSpilled();
+      case FILES_FELL_BACK -> filesFellBack;
+      case FILES_SKIPPED -> filesSkipped;
+      case FILES_PRUNED -> 0; // By the driver.
+      case REQUESTS -> sources.counters().requests();
+      case BYTES_FETCHED -> sources.counters().bytesFetched();
+      case CACHE_HITS -> sources.counters().cacheHits();
+    };
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    if (!closed) {
+      closed = true;
+      // The task keeps its readers until it ends, and their last batches may be very large.
+      Arrays.fill(vectors, new ConstantVector(DataTypes.NullType, null, () -> 0));
+      Closeables.closeAll(Arrays.asList(batches, context, workspace));
+      batches = null;
+    }
+  }
+
+  private void closeUnchecked() {
+    try {
+      close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package io.pqstream.spark.task;
+
+import io.pqstream.memory.MemoryGrant;
+import java.util.function.BooleanSupplier;
+import org.apache.spark.TaskContext;
+import org.apache.spark.memory.MemoryConsumer;
+import org.apache.spark.memory.MemoryMode;
+import org.apache.spark.memory.TaskMemoryManager;
+
+/**
+ * Execution memory that is reserved from a task's memory manager.
+ *
+ * <p>Spark's own reader reserves nothing, so a reservation must never be the reason that a query
+ * fails. Operators that can make room by spilling are left to do so. One that holds too little to
+ * help itself gets what it asks from this reservation, and the holder goes on unreserved.
+ */
+final class TaskReservation extends MemoryConsumer implements MemoryGrant {
+  private final BooleanSupplier holderIsIdle;
+
+  private TaskReservation(TaskMemoryManager manager, BooleanSupplier holderIsIdle) {
+    super(manager, MemoryMode.ON_HEAP);
+    this.holderIsIdle = holderIsIdle;
+  }
+
+  static MemoryGrant of(TaskContext task, BooleanSupplier holderIsIdle) {
+    return new TaskReservation(task.taskMemoryManager(), holderIsIdle);
+  }
+
+  // Another thread of the task may call spill, which it does under the manager's lock.
+
+  @Override
+  public long acquire(long bytes) {
+    synchronized (taskMemoryManager) {
+      return acquireMemory(bytes);
+    }
+  }
+
+  @Override
+  public void release(long bytes) {
+    giveBack(bytes);
+  }
+
+  @Override
+  public long spill(long bytes, MemoryConsumer trigger) {
+    if (trigger instanceof TaskReservation) {
+      return 0;
+    }
+    if (holderIsIdle.getAsBoolean()) {
+      return giveBack(Long.MAX_VALUE);
+    }
+    return trigger.getUsed() < bytes ? giveBack(bytes) : 0;
+  }
+
+  /** Frees as much of {@code bytes} as has not been given up already. */
+  private long giveBack(long bytes) {
+    synchronized (taskMemoryManager) {
+      long freed = Math.min(bytes, getUsed());
+      if (freed > 0) {
+        freeMemory(freed);
+      }
+      return freed;
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package io.pqstream.spark.types;
+
+import io.pqstream.format.Annotation.Simple;
+import io.pqstream.format.Footer;
+import io.pqstream.format.NullColumns;
+import io.pqstream.format.PhysicalType;
+import io.pqstream.format.SchemaNode;
+import io.pqstream.spark.shim.SchemaErrors;
+import io.pqstream.spark.types.TypeMapping.Switch;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** The Spark schema of one file: the one that Spark recorded in it, or else a converted one. */
+public final class FileSchema {
+  private final Footer footer;
+  private final TypeMapping mapping;
+  private final @Nullable StructType recorded;
+
+  public FileSchema(Footer footer, TypeMapping mapping) {
+    this.footer = footer;
+    this.mapping = mapping;
+    this.recorded = parse(footer.keyValue(Footer.SPARK_SCHEMA_KEY));
+  }
+
+  /** Returns the schema, and adds to {@code losses} what its types do not keep. */
+  public StructType alone(Set<String> losses) {
+    return schema(leaf -> type(leaf, losses));
+  }
+
+  /** Like {@link #alone}, with columns that hold only nulls marked as {@link AllNull}. */
+  public StructType forMerging(Set<String> losses) {
+    return schema(
+        leaf ->
+            NullColumns.holdsOnlyNulls(footer, leaf)
+                ? new AllNull(type(leaf, losses), leaf.annotation() != Simple.NULL)
+                : type(leaf, losses));
+  }
+
+  private DataType type(SchemaNode leaf, Set<String> losses) {
+    if (leaf.type() == PhysicalType.INT96
+        && recorded == null
+        && !mapping.has(Switch.INT96_AS_TIMESTAMP)) {
+      throw SchemaErrors.illegalType(
+          "INT96 (column " + leaf + ") needs spark.sql.parquet.int96AsTimestamp=true");
+    }
+    return mapping.leaf(leaf, losses::add);
+  }
+
+  private StructType schema(Function<SchemaNode, DataType> leaves) {
+    StructType converted =
+        new SchemaConverter(leaves, mapping.has(Switch.VARIANT)).struct(footer.schema().root());
+    return recorded == null ? converted : (StructType) reconcile(recorded, converted);
+  }
+
+  /** Returns the recorded type, but for leaves that are all null or that the session disables. */
+  private DataType reconcile(DataType recorded, @Nullable DataType converted) {
+    if (recorded instanceof StructType struct) {
+      Map<String, DataType> byName = new HashMap<>();
+      if (converted instanceof StructType other) {
+        for (StructField field : other.fields()) {
+          byName.put(field.name(), field.dataType());
+        }
+      }
+      StructField[] fields = struct.fields().clone();
+      for (int i = 0; i < fields.length; i++) {
+        DataType type = reconcile(fields[i].dataType(), byName.get(fields[i].name()));
+        fields[i] = TypeTrees.withType(fields[i], type);
+      }
+      return new StructType(fields);
+    }
+    if (recorded instanceof ArrayType array) {
+      DataType element = converted instanceof ArrayType other ? other.elementType() : null;
+      return new ArrayType(reconcile(array.elementType(), element), true);
+    }
+    if (recorded instanceof MapType map) {
+      MapType other = converted instanceof MapType same ? same : map;
+      return new MapType(
+          reconcile(map.keyType(), other.keyType()),
+          reconcile(map.valueType(), other.valueType()),
+          true);
+    }
+    if (converted != null && !mapping.allows(recorded)) {
+      return converted;
+    }
+    return converted instanceof AllNull
+        ? new AllNull(recorded, !recorded.equals(DataTypes.NullType))
+        : recorded;
+  }
+
+  /** Like Spark, ignores a schema that names a type or class which this Spark lacks. */
+  private static @Nullable StructType parse(@Nullable String json) {
+    try {
+      return json != null && DataType.fromJson(json) instanceof StructType struct ? struct : null;
+    } catch (Exception | LinkageError unusable) {
+      return null;
+    }
+  }
+}

@@ -1,0 +1,200 @@
+package io.pqstream.spark.v1;
+
+import io.pqstream.io.FileVersion;
+import io.pqstream.spark.shim.SparkInternal;
+import io.pqstream.spark.shim.Unchecked;
+import io.pqstream.spark.task.FileSplit;
+import io.pqstream.spark.task.ReadSpec;
+import io.pqstream.spark.task.ScanMetric;
+import io.pqstream.spark.task.TaskReader;
+import io.pqstream.spark.v2.IndexedListing;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.spark.SparkException;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.apache.spark.util.LongAccumulator;
+import org.apache.spark.util.TaskCompletionListener;
+import org.jspecify.annotations.Nullable;
+import scala.collection.JavaConverters;
+import scala.runtime.AbstractFunction1;
+
+/**
+ * What a V1 scan calls for each split. Each task deserializes a copy of its own, which keeps one
+ * {@link TaskReader} from file to file.
+ *
+ * <p>A V1 plan node takes no metrics from its format, so they are named accumulators here, which
+ * show on the stage's page.
+ */
+final class FileFunction
+    extends AbstractFunction1<PartitionedFile, scala.collection.Iterator<InternalRow>>
+    implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final ReadSpec spec;
+  private final StructType partitionSchema;
+  private final PrunedFiles pruned;
+  private final boolean returnsBatches;
+  private final boolean returnsUnsafeRows;
+  private final EnumMap<ScanMetric, LongAccumulator> metrics = new EnumMap<>(ScanMetric.class);
+
+  private transient @Nullable TaskReader lastReader;
+  private transient @Nullable UnsafeProjection toUnsafe;
+
+  FileFunction(
+      SparkSession spark, ReadSpec spec, StructType partitionSchema, Map<String, String> options) {
+    this.spec = spec;
+    this.partitionSchema = partitionSchema;
+    this.pruned = PrunedFiles.under(spark, options.get("path"), spec);
+    this.returnsBatches = Boolean.parseBoolean(options.get(PqStreamFileFormat.RETURNING_BATCH));
+    // The plan converts the rows of a Parquet format only while this setting is on.
+    this.returnsUnsafeRows =
+        !Boolean.parseBoolean(spark.conf().get("spark.sql.parquet.enableVectorizedReader").strip());
+    for (ScanMetric metric : ScanMetric.values()) {
+      metrics.put(metric, spark.sparkContext().longAccumulator("pqstream " + metric.description()));
+    }
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // Spark passes batches through an iterator of rows.
+  public scala.collection.Iterator<InternalRow> apply(PartitionedFile file) {
+    FileSplit split = SparkInternal.FILE_FORMAT.require(() -> split(file));
+    Iterator<?> output;
+    if (pruned.skips(split, this::accumulate)) {
+      output = Collections.emptyIterator();
+    } else {
+      TaskReader reader = idleReader();
+      reader.start(split);
+      Batches batches = new Batches(reader, spec.options().ignoreCorruptFiles());
+      output = returnsBatches ? batches : new Rows(batches, unsafeProjection());
+    }
+    return JavaConverters.asScalaIterator((Iterator<InternalRow>) output);
+  }
+
+  private FileSplit split(PartitionedFile file) {
+    return new FileSplit(
+        new FileVersion(file.toPath().toString(), file.fileSize(), file.modificationTime(), null),
+        file.urlEncodedPath(),
+        file.start(),
+        file.length(),
+        IndexedListing.values(file.partitionValues(), partitionSchema));
+  }
+
+  /** The last reader is still busy if the task reads two partitions of the scan at once. */
+  private TaskReader idleReader() {
+    if (lastReader != null && lastReader.isIdle()) {
+      return lastReader;
+    }
+    TaskReader reader = new TaskReader(spec);
+    TaskContext task = TaskContext.get();
+    if (task != null) {
+      TaskCompletionListener reporting =
+          ended -> metrics.forEach((metric, total) -> total.add(reader.measure(metric)));
+      task.addTaskCompletionListener(reporting);
+    }
+    lastReader = reader;
+    return reader;
+  }
+
+  private void accumulate(ScanMetric metric, long amount) {
+    Objects.requireNonNull(metrics.get(metric)).add(amount);
+  }
+
+  private @Nullable UnsafeProjection unsafeProjection() {
+    if (returnsUnsafeRows && toUnsafe == null) {
+      toUnsafe =
+          UnsafeProjection.create(
+              Stream.of(spec.layout().fileSchema(), partitionSchema)
+                  .flatMap(schema -> Arrays.stream(schema.fields()))
+                  .map(StructField::dataType)
+                  .toArray(DataType[]::new));
+    }
+    return toUnsafe;
+  }
+
+  private static final class Batches implements Iterator<ColumnarBatch> {
+    private final TaskReader reader;
+    private final boolean sparkSwallowsFailures;
+    private boolean ready;
+    private boolean ended;
+
+    Batches(TaskReader reader, boolean sparkSwallowsFailures) {
+      this.reader = reader;
+      this.sparkSwallowsFailures = sparkSwallowsFailures;
+    }
+
+    @Override
+    public boolean hasNext() {
+      if (!ready && !ended) {
+        ready = advance();
+        ended = !ready;
+      }
+      return ready;
+    }
+
+    @Override
+    public ColumnarBatch next() {
+      if (!hasNext()) {
+        throw new NoSuchElementException();
+      }
+      ready = false;
+      return reader.batch();
+    }
+
+    /**
+     * The reader has skipped what was corrupt. Under {@code ignoreCorruptFiles} Spark would take
+     * whatever else is thrown for corruption too, unless it is a {@link SparkException}.
+     */
+    private boolean advance() {
+      try {
+        return reader.next();
+      } catch (IOException | RuntimeException e) {
+        boolean disguise = sparkSwallowsFailures && !(e instanceof FileNotFoundException);
+        throw Unchecked.rethrow(disguise ? new SparkException(e.toString(), e) : e);
+      }
+    }
+  }
+
+  private static final class Rows implements Iterator<InternalRow> {
+    private final Iterator<ColumnarBatch> batches;
+    private final @Nullable UnsafeProjection toUnsafe;
+    private Iterator<InternalRow> rows = Collections.emptyIterator();
+
+    Rows(Iterator<ColumnarBatch> batches, @Nullable UnsafeProjection toUnsafe) {
+      this.batches = batches;
+      this.toUnsafe = toUnsafe;
+    }
+
+    @Override
+    public boolean hasNext() {
+      while (!rows.hasNext() && batches.hasNext()) {
+        rows = batches.next().rowIterator();
+      }
+      return rows.hasNext();
+    }
+
+    @Override
+    public InternalRow next() {
+      if (!hasNext()) {
+        throw new NoSuchElementException();
+      }
+      return toUnsafe == null ? rows.next() : toUnsafe.apply(rows.next());
+    }
+  }
+}

@@ -1,0 +1,134 @@
+package io.pqstream.spark.v1;
+
+import io.pqstream.io.FileVersion;
+import io.pqstream.spark.extension.PqStreamProvider;
+import io.pqstream.spark.schema.DataSchema;
+import io.pqstream.spark.shim.ByName;
+import io.pqstream.spark.shim.ScalaCollections;
+import io.pqstream.spark.shim.SparkInternal;
+import io.pqstream.spark.task.OutputLayout;
+import io.pqstream.spark.task.ReadSpec;
+import io.pqstream.spark.write.WritePreparation;
+import java.util.List;
+import java.util.TreeMap;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap;
+import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
+import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.sources.Filter;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import scala.Function1;
+import scala.Option;
+import scala.collection.Iterator;
+import scala.collection.Seq;
+import scala.collection.immutable.Map;
+
+/**
+ * The V1 format, which serves SQL paths, catalog tables, streams and every write. It extends
+ * Spark's because the optimizer prunes nested columns and offers {@code row_index} only for that.
+ *
+ * <p>A method that takes a {@code Seq} is declared twice, as Scala 2.12 and as 2.13 compile it.
+ */
+public final class PqStreamFileFormat extends ParquetFileFormat {
+  private static final long serialVersionUID = 1L;
+
+  /** The option by which the plan says whether it expects batches or rows. */
+  public static final String RETURNING_BATCH = "returning_batch";
+
+  @Override
+  public String shortName() {
+    return PqStreamProvider.NAME;
+  }
+
+  @Override
+  public OutputWriterFactory prepareWrite(
+      SparkSession spark, Job job, Map<String, String> options, StructType schema) {
+    return WritePreparation.prepare(spark, job, toJava(options), schema);
+  }
+
+  @Override
+  public Option<StructType> inferSchema(
+      SparkSession spark, Map<String, String> options, Seq<FileStatus> files) {
+    List<FileVersion> versions =
+        ScalaCollections.toJava(files).stream().map(FileVersion::of).toList();
+    return Option.apply(DataSchema.infer(spark, toJava(options), versions));
+  }
+
+  /** For Scala 2.13. */
+  public Option<StructType> inferSchema(
+      SparkSession spark,
+      Map<String, String> options,
+      scala.collection.immutable.Seq<FileStatus> files) {
+    return inferSchema(spark, options, (Seq<FileStatus>) files);
+  }
+
+  @Override
+  public Function1<PartitionedFile, Iterator<InternalRow>> buildReaderWithPartitionValues(
+      SparkSession spark,
+      StructType dataSchema,
+      StructType partitionSchema,
+      StructType required,
+      Seq<Filter> filters,
+      Map<String, String> options,
+      Configuration hadoop) {
+    var given = toJava(options);
+    OutputLayout layout = OutputLayout.of(required, partitionSchema);
+    ReadSpec spec = ReadSpec.of(spark, given, hadoop, layout, ScalaCollections.toJava(filters));
+    return SparkInternal.FILE_FORMAT.require(
+        () -> new FileFunction(spark, spec, partitionSchema, given));
+  }
+
+  /** For Scala 2.13. */
+  public Function1<PartitionedFile, Iterator<InternalRow>> buildReaderWithPartitionValues(
+      SparkSession spark,
+      StructType dataSchema,
+      StructType partitionSchema,
+      StructType required,
+      scala.collection.immutable.Seq<Filter> filters,
+      Map<String, String> options,
+      Configuration hadoop) {
+    return buildReaderWithPartitionValues(
+        spark, dataSchema, partitionSchema, required, (Seq<Filter>) filters, options, hadoop);
+  }
+
+  /** Names no classes: a column's vector may be ours in one file and Spark's in the next. */
+  @Override
+  public Option<Seq<String>> vectorTypes(StructType required, StructType partitions, SQLConf conf) {
+    return Option.empty();
+  }
+
+  /** Returns options that are found in any case, and keep the case in which they were given. */
+  public static java.util.Map<String, String> toJava(Map<String, String> options) {
+    java.util.Map<String, String> copy = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Object given = options;
+    copy.putAll(
+        ScalaCollections.toJava(
+            given instanceof CaseInsensitiveMap<?>
+                ? ByName.<Map<String, String>>call(given, "originalMap")
+                : options));
+    return copy;
+  }
+
+  /** Spark's format equals all of its subclasses, which would give us its cached plans. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof PqStreamFileFormat;
+  }
+
+  @Override
+  public int hashCode() {
+    return PqStreamProvider.NAME.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return PqStreamProvider.NAME;
+  }
+}

@@ -1,0 +1,77 @@
+package io.pqstream.spark.v1;
+
+import io.pqstream.spark.shim.JavaBytes;
+import io.pqstream.spark.sidecar.SidecarPlanner;
+import io.pqstream.spark.sidecar.Sidecars;
+import io.pqstream.spark.task.FileSplit;
+import io.pqstream.spark.task.ReadSpec;
+import io.pqstream.spark.task.ScanMetric;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.function.ObjLongConsumer;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a sidecar rules out of a V1 scan. There Spark plans the tasks itself and does not show the
+ * format its listing. So the driver judges every file that the sidecar knows, and each task checks
+ * the verdict on its file against the version that Spark listed.
+ */
+public record PrunedFiles(@Nullable Broadcast<byte[]> packedPlan) implements Serializable {
+  private static final PrunedFiles NONE = new PrunedFiles(null);
+
+  /** A JVM's tasks all get the same array from a broadcast, and unpack it once. */
+  private static final Map<byte[], SidecarPlanner.Plan> UNPACKED = new WeakHashMap<>();
+
+  /** Plans with the sidecars that may speak for {@code path}, a folder or a glob. */
+  public static PrunedFiles under(SparkSession spark, @Nullable String path, ReadSpec spec) {
+    if (path == null) {
+      return NONE;
+    }
+    SidecarPlanner.Plan plan = Sidecars.pruneUnlisted(spec, new Path(path));
+    try {
+      return plan.isEmpty()
+          ? NONE
+          : new PrunedFiles(
+              JavaSparkContext.fromSparkContext(spark.sparkContext())
+                  .broadcast(JavaBytes.pack(plan)));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Tells whether a split need not be opened, and if so adds what that saves to the metrics. */
+  public boolean skips(FileSplit split, ObjLongConsumer<ScanMetric> metrics) {
+    if (packedPlan == null) {
+      return false;
+    }
+    SidecarPlanner.Plan plan = unpack(packedPlan.value());
+    if (plan.mayMatch(split.version(), split.range())) {
+      return false;
+    }
+    boolean countsFile = split.start() == 0 && !plan.mayMatch(split.version());
+    metrics.accept(ScanMetric.FILES_PRUNED, countsFile ? 1 : 0);
+    metrics.accept(
+        ScanMetric.ROW_GROUPS_PRUNED, plan.rowGroupsPruned(split.version(), split.range()));
+    return true;
+  }
+
+  private static synchronized SidecarPlanner.Plan unpack(byte[] packed) {
+    try {
+      SidecarPlanner.Plan plan = UNPACKED.get(packed);
+      if (plan == null) {
+        plan = JavaBytes.unpack(packed, SidecarPlanner.Plan.class);
+        UNPACKED.put(packed, plan);
+      }
+      return plan;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,145 @@
+package io.pqstream.spark.v2;
+
+import io.pqstream.io.FileVersion;
+import io.pqstream.spark.shim.ByName;
+import io.pqstream.spark.shim.ScalaCollections;
+import io.pqstream.spark.v1.PqStreamFileFormat;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.fs.BlockLocation;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.LocatedFileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.PartitionDirectory;
+import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import scala.collection.Seq;
+
+/**
+ * A listing by Spark's own file index. It is taken from the plan of a V1 read of the same paths, so
+ * globs, file filters, partition discovery and a stream's log all work as they do for {@code
+ * parquet}, and both of our paths infer the same schema.
+ */
+public final class IndexedListing implements Listing {
+  private final StructType schema;
+  private final StructType partitionSchema;
+  private final PartitioningAwareFileIndex index;
+  private final List<Path> roots;
+  private final List<DataFile> files;
+
+  private IndexedListing(HadoopFsRelation relation, PartitioningAwareFileIndex index) {
+    this.schema = relation.schema();
+    this.partitionSchema = relation.partitionSchema();
+    this.index = index;
+    this.roots = ScalaCollections.toJava(ByName.<Seq<Path>>call(index, "rootPaths"));
+    this.files = list(index, partitionSchema, List.of());
+  }
+
+  /** Lists {@code paths}, and infers their schema if the user has none. */
+  public static Listing of(
+      SparkSession spark,
+      List<String> paths,
+      Map<String, String> options,
+      @Nullable StructType userSchema) {
+    DataFrameReader reader = spark.read().format(PqStreamFileFormat.class.getName());
+    if (userSchema != null) {
+      reader = reader.schema(userSchema);
+    }
+    LogicalPlan plan =
+        reader.options(options).load(paths.toArray(String[]::new)).queryExecution().analyzed();
+    if (plan instanceof LogicalRelation logical
+        && logical.relation() instanceof HadoopFsRelation relation
+        && relation.location() instanceof PartitioningAwareFileIndex index) {
+      return new IndexedListing(relation, index);
+    }
+    throw new IncompatibleClassChangeError("a read of files is planned as " + plan.nodeName());
+  }
+
+  @Override
+  public StructType schema() {
+    return schema;
+  }
+
+  @Override
+  public StructType partitionSchema() {
+    return partitionSchema;
+  }
+
+  @Override
+  public List<Path> roots() {
+    return roots;
+  }
+
+  @Override
+  public List<DataFile> files() {
+    return files;
+  }
+
+  /** Returns exactly the files whose partition values pass {@code partitionFilters}. */
+  List<DataFile> files(List<Expression> partitionFilters) {
+    return partitionFilters.isEmpty() ? files : list(index, partitionSchema, partitionFilters);
+  }
+
+  PartitioningAwareFileIndex index() {
+    return index;
+  }
+
+  private static List<DataFile> list(
+      PartitioningAwareFileIndex index, StructType partitionSchema, List<Expression> filters) {
+    Seq<PartitionDirectory> directories =
+        ByName.call(
+            index,
+            "listFiles",
+            ScalaCollections.toScala(filters),
+            ScalaCollections.toScala(List.of()));
+    List<DataFile> files = new ArrayList<>();
+    for (PartitionDirectory directory : ScalaCollections.toJava(directories)) {
+      List<@Nullable Object> values = values(directory.values(), partitionSchema);
+      Seq<FileStatusWithMetadata> statuses = ByName.call(directory, "files");
+      for (FileStatusWithMetadata listed : ScalaCollections.toJava(statuses)) {
+        FileStatus status = listed.fileStatus();
+        String uri = status.getPath().toUri().toString();
+        files.add(new DataFile(FileVersion.of(status), uri, values, blocks(status)));
+      }
+    }
+    return files;
+  }
+
+  public static List<@Nullable Object> values(InternalRow row, StructType schema) {
+    List<@Nullable Object> values = new ArrayList<>(schema.length());
+    for (StructField field : schema.fields()) {
+      int ordinal = values.size();
+      values.add(row.isNullAt(ordinal) ? null : row.get(ordinal, field.dataType()));
+    }
+    return values;
+  }
+
+  private static List<DataFile.Block> blocks(FileStatus status) {
+    if (!(status instanceof LocatedFileStatus located) || located.getBlockLocations() == null) {
+      return List.of();
+    }
+    List<DataFile.Block> blocks = new ArrayList<>();
+    for (BlockLocation block : located.getBlockLocations()) {
+      try {
+        long end = block.getOffset() + block.getLength();
+        blocks.add(new DataFile.Block(block.getOffset(), end, List.of(block.getHosts())));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return blocks;
+  }
+}

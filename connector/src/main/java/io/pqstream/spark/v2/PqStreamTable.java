@@ -1,0 +1,135 @@
+package io.pqstream.spark.v2;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.pqstream.spark.conf.PqStreamOptions;
+import io.pqstream.spark.extension.OverwriteCheck;
+import io.pqstream.spark.shim.SparkInternal;
+import io.pqstream.spark.task.FileMetadataColumn;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.catalog.MetadataColumn;
+import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files of one {@code load}, as they were when it listed them. Loads that found the same files
+ * are equal, and so share a cached plan.
+ */
+public final class PqStreamTable implements SupportsRead, SupportsMetadataColumns {
+  private static final int PATHS_IN_NAME = 3;
+
+  private final List<String> paths;
+  private final Map<String, String> options;
+  private final Listing listing;
+
+  private PqStreamTable(List<String> paths, Map<String, String> options, Listing listing) {
+    this.paths = paths;
+    this.options = options;
+    this.listing = listing;
+  }
+
+  /** Lists the paths that {@code given} names, and infers their schema if the user has none. */
+  public static PqStreamTable load(Map<String, String> given, @Nullable StructType userSchema) {
+    SparkSession spark = SparkSession.active();
+    Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    options.putAll(given);
+    List<String> paths = removePaths(options);
+    PqStreamOptions.of(spark, options); // Refuses bad values early.
+    SparkInternal.OVERWRITE_CHECK.ifLinked(() -> OverwriteCheck.addTo(spark));
+    Listing listing =
+        SparkInternal.FILE_INDEX.orElse(
+            () -> IndexedListing.of(spark, paths, options, userSchema),
+            () -> BinaryFileListing.of(spark, paths, options, userSchema));
+    return new PqStreamTable(paths, options, listing);
+  }
+
+  /** Spark passes one path under {@code path}, and several as a JSON array under {@code paths}. */
+  private static List<String> removePaths(Map<String, String> options) {
+    List<String> paths = new ArrayList<>();
+    String several = options.remove("paths");
+    if (several != null) {
+      try {
+        paths.addAll(List.of(new ObjectMapper().readValue(several, String[].class)));
+      } catch (JsonProcessingException e) {
+        throw new IllegalArgumentException("The option paths must be a JSON array of strings", e);
+      }
+    }
+    String one = options.remove("path");
+    if (one != null) {
+      paths.add(one);
+    }
+    return paths;
+  }
+
+  public Listing listing() {
+    return listing;
+  }
+
+  Map<String, String> options() {
+    return options;
+  }
+
+  @Override
+  public String name() {
+    int shown = Math.min(paths.size(), PATHS_IN_NAME);
+    return "pqstream "
+        + String.join(",", paths.subList(0, shown))
+        + (shown < paths.size() ? " and " + (paths.size() - shown) + " more" : "");
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Abstract up to Spark 4.0.
+  public StructType schema() {
+    return listing.schema();
+  }
+
+  @Override
+  public Set<TableCapability> capabilities() {
+    return Set.of(TableCapability.BATCH_READ);
+  }
+
+  @Override
+  public MetadataColumn[] metadataColumns() {
+    return new MetadataColumn[] {new FileMetadataColumn()};
+  }
+
+  @Override
+  public boolean canRenameConflictingMetadataColumns() {
+    return true;
+  }
+
+  @Override
+  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap sameOptions) {
+    SparkSession spark = SparkSession.active();
+    if (listing instanceof IndexedListing indexed) {
+      return SparkInternal.CATALYST_FILTERS.orElse(
+          () -> CatalystScanBuilder.of(spark, this, indexed),
+          () -> new SourceFilterScanBuilder(spark, this));
+    }
+    return new SourceFilterScanBuilder(spark, this);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof PqStreamTable that
+        && paths.equals(that.paths)
+        && options.equals(that.options)
+        && listing.schema().equals(that.listing.schema())
+        && listing.files().equals(that.listing.files());
+  }
+
+  @Override
+  public int hashCode() {
+    return paths.hashCode();
+  }
+}

@@ -1,0 +1,63 @@
+package io.pqstream.spark.write;
+
+import io.pqstream.format.Footer;
+import io.pqstream.format.LittleEndian;
+import io.pqstream.format.Schema;
+import io.pqstream.format.ThriftStructs;
+import io.pqstream.write.ColumnOptions;
+import io.pqstream.write.FileLayout;
+import io.pqstream.write.WriteOptions;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Collections;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.api.WriteSupport.WriteContext;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetWriteSupport;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Asks the running Spark which Parquet schema and footer keys it would write. Its answer is taken
+ * from the footer of an empty file, because parquet-java's Thrift classes are not ours.
+ */
+public final class SparkFileSchema {
+  private SparkFileSchema() {}
+
+  /** Returns the layout that Spark's current settings give, for writing outside a Spark job. */
+  public static FileLayout layout(StructType schema, ColumnOptions everyColumn) throws IOException {
+    Job job = Job.getInstance(new Configuration(false));
+    FileMetaData footer =
+        new SparkWrite(SQLConf.get(), job, Collections.emptyMap(), schema).emptyFooter();
+    int leaves = Schema.of(footer.getSchema()).leaves().size();
+    return new FileLayout(
+        schema,
+        footer.getSchema(),
+        footer.getKey_value_metadata(),
+        WriteOptions.DEFAULT,
+        Collections.nCopies(leaves, everyColumn));
+  }
+
+  /** Returns the footer of a file without rows, for a job that Spark has configured. */
+  static FileMetaData emptyFooter(Configuration job) {
+    WriteContext context = new ParquetWriteSupport().init(job);
+    InMemoryOutputFile file = new InMemoryOutputFile();
+    try {
+      ParquetFileWriter writer =
+          new ParquetFileWriter(
+              file, context.getSchema(), ParquetFileWriter.Mode.CREATE, 0, 0, 1, 1, false);
+      writer.start();
+      writer.end(context.getExtraMetaData());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    byte[] bytes = file.toByteArray();
+    int end = bytes.length - Footer.TRAILER_BYTES;
+    int length = LittleEndian.getInt(bytes, end);
+    FileMetaData footer = new FileMetaData();
+    ThriftStructs.read(footer, bytes, end - length, length);
+    return footer;
+  }
+}

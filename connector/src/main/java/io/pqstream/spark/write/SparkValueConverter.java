@@ -1,0 +1,89 @@
+package io.pqstream.spark.write;
+
+import io.pqstream.write.ValueRules;
+import java.util.Objects;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.io.api.RecordConsumer;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetWriteSupport;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Has Spark's own write support turn a value into what Parquet stores, by handing it rows of that
+ * one field. This serves every type that a newer Spark adds, without naming any of their classes.
+ */
+final class SparkValueConverter extends RecordConsumer implements ValueRules.Converter {
+  private final ParquetWriteSupport support = new ParquetWriteSupport();
+  private final GenericInternalRow row = new GenericInternalRow(1);
+  private ValueRules.@Nullable Leaves leaves;
+  private int leaf;
+
+  SparkValueConverter(DataType type, Configuration job) {
+    Configuration oneField = new Configuration(job);
+    ParquetWriteSupport.setSchema(new StructType().add("value", type), oneField);
+    support.init(oneField);
+    support.prepareForWrite(this);
+  }
+
+  @Override
+  public void convert(Object value, ValueRules.Leaves leaves) {
+    this.leaves = leaves;
+    row.update(0, value);
+    support.write(row);
+    row.setNullAt(0);
+    this.leaves = null;
+  }
+
+  @Override
+  public void startField(String name, int index) {
+    leaf = index;
+  }
+
+  @Override
+  public void addBoolean(boolean value) {
+    addLong(value ? 1 : 0);
+  }
+
+  @Override
+  public void addInteger(int value) {
+    addLong(value);
+  }
+
+  @Override
+  public void addFloat(float value) {
+    addLong(Float.floatToIntBits(value));
+  }
+
+  @Override
+  public void addDouble(double value) {
+    addLong(Double.doubleToLongBits(value));
+  }
+
+  @Override
+  public void addLong(long value) {
+    Objects.requireNonNull(leaves).number(leaf, value);
+  }
+
+  @Override
+  public void addBinary(Binary value) {
+    Objects.requireNonNull(leaves).bytes(leaf, value.getBytesUnsafe());
+  }
+
+  @Override
+  public void startMessage() {}
+
+  @Override
+  public void endMessage() {}
+
+  @Override
+  public void endField(String name, int index) {}
+
+  @Override
+  public void startGroup() {}
+
+  @Override
+  public void endGroup() {}
+}

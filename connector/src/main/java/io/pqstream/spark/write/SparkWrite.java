@@ -1,0 +1,125 @@
+package io.pqstream.spark.write;
+
+import io.pqstream.spark.shim.ScalaCollections;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.TreeMap;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetUtils;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.UserDefinedType;
+import org.jspecify.annotations.Nullable;
+
+/** A write as Spark's own Parquet format prepares it on the driver: committer, schema and rules. */
+public final class SparkWrite {
+  private static final String CODEC = "spark.sql.parquet.compression.codec";
+  private static final String COMMIT_PROTOCOL = "spark.sql.sources.commitProtocolClass";
+  private static final String SHREDDING = "spark.sql.variant.writeShredding.enabled";
+  private static final String SHREDDING_INFERENCE = "spark.sql.variant.inferShreddingSchema";
+  private static final String SHREDDING_SCHEMA =
+      "org.apache.spark.sql.parquet.variant.shredding.attributes";
+
+  /** Whether Spark's writer would shred the variants of a write. */
+  public enum Shredding {
+    NO,
+    BY_DEFAULT,
+    ON_REQUEST
+  }
+
+  private final SQLConf settings;
+  private final Configuration configuration;
+  private final Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final StructType schema;
+  private final OutputWriterFactory factory;
+
+  SparkWrite(SQLConf settings, Job job, Map<String, String> options, StructType schema) {
+    this.settings = settings;
+    this.configuration = job.getConfiguration();
+    this.schema = schema;
+    this.options.putAll(options);
+    // Spark refuses codecs that it does not know, so the caller sets the job's codec afterwards.
+    this.options.put("compression", "none");
+    ParquetOptions parquet = new ParquetOptions(ScalaCollections.toScala(this.options), settings);
+    this.factory = ParquetUtils.prepareWrite(settings, job, schema, parquet);
+  }
+
+  /** Configures {@code job} as {@code format("parquet")} would, but without compression. */
+  public static SparkWrite prepare(
+      SparkSession spark, Job job, Map<String, String> options, StructType schema) {
+    return new SparkWrite(spark.sessionState().conf(), job, options, schema);
+  }
+
+  /** Returns Spark's own writer. */
+  public WriterFactory factory() {
+    return WriterFactory.of(factory);
+  }
+
+  /** Returns the footer that Spark's writer would give a file without rows. */
+  public FileMetaData emptyFooter() {
+    return SQLConf.withExistingConf(settings, () -> SparkFileSchema.emptyFooter(configuration));
+  }
+
+  public SparkValueRules.Settings valueSettings() {
+    return new SparkValueRules.Settings(
+        settings.getConfString(SQLConf.PARQUET_REBASE_MODE_IN_WRITE().key()),
+        settings.getConfString(SQLConf.PARQUET_INT96_REBASE_MODE_IN_WRITE().key()),
+        settings.sessionLocalTimeZone());
+  }
+
+  /** Returns the codec of Spark's setting, or null if that is only Spark's default. */
+  public @Nullable String explicitCodec() {
+    return settings.contains(CODEC) ? settings.getConfString(CODEC) : null;
+  }
+
+  public String commitProtocol() {
+    return settings.getConfString(COMMIT_PROTOCOL);
+  }
+
+  public Shredding shredding() {
+    if (!hasVariant(schema) || !isOn(SHREDDING)) {
+      return Shredding.NO;
+    }
+    if (configuration.get(SHREDDING_SCHEMA) != null) {
+      return Shredding.ON_REQUEST;
+    }
+    String option = options.get(SHREDDING_INFERENCE);
+    if (!(option == null ? isOn(SHREDDING_INFERENCE) : Boolean.parseBoolean(option))) {
+      return Shredding.NO;
+    }
+    return option != null || settings.contains(SHREDDING) || settings.contains(SHREDDING_INFERENCE)
+        ? Shredding.ON_REQUEST
+        : Shredding.BY_DEFAULT;
+  }
+
+  /** Reads a flag that older versions of Spark lack. */
+  private boolean isOn(String key) {
+    try {
+      return Boolean.parseBoolean(settings.getConfString(key));
+    } catch (NoSuchElementException unknown) {
+      return false;
+    }
+  }
+
+  private static boolean hasVariant(DataType type) {
+    if (type instanceof StructType struct) {
+      return Arrays.stream(struct.fields()).anyMatch(field -> hasVariant(field.dataType()));
+    } else if (type instanceof ArrayType array) {
+      return hasVariant(array.elementType());
+    } else if (type instanceof MapType map) {
+      return hasVariant(map.keyType()) || hasVariant(map.valueType());
+    } else if (type instanceof UserDefinedType<?> userDefined) {
+      return hasVariant(userDefined.sqlType());
+    }
+    return type.typeName().equals("variant");
+  }
+}
