@@ -49,6 +49,31 @@
     <directory>target/spark-${spark.version}-${scala.binary.version}</directory>
     <plugins>
       <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <!-- RandomQueriesIT borrows the unit tests' generators, compiled for this Spark. -->
+              <compileSourceRoots>
+                <root>${project.basedir}/src/test/java</root>
+                <root>${project.basedir}/../connector/src/test/java</root>
+              </compileSourceRoots>
+              <testIncludes>
+                <include>io/pqstream/it/**</include>
+                <include>io/pqstream/property/Random*.java</include>
+                <include>io/pqstream/property/Conditions.java</include>
+                <include>io/pqstream/property/Draw.java</include>
+                <include>io/pqstream/property/LeafKind.java</include>
+                <include>io/pqstream/property/Projections.java</include>
+                <include>io/pqstream/property/RowText.java</include>
+                <include>io/pqstream/property/Table.java</include>
+              </testIncludes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <skipIfEmpty>true</skipIfEmpty>
