@@ -1,16 +1,43 @@
 package io.pqstream.format;
 
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import shaded.parquet.org.apache.thrift.TBase;
 import shaded.parquet.org.apache.thrift.TConfiguration;
 import shaded.parquet.org.apache.thrift.TException;
 import shaded.parquet.org.apache.thrift.protocol.TCompactProtocol;
+import shaded.parquet.org.apache.thrift.protocol.TProtocol;
 import shaded.parquet.org.apache.thrift.transport.TIOStreamTransport;
 
-/** Parses Parquet's Thrift structures from bytes that may be damaged. */
+/** Turns Parquet's Thrift structures into bytes, and bytes that may be damaged into them. */
 public final class ThriftStructs {
+  /** Writes a structure, or a part of one, through a protocol. */
+  @FunctionalInterface
+  public interface Message {
+    void writeTo(TProtocol protocol) throws TException, IOException;
+  }
+
   private ThriftStructs() {}
+
+  public static byte[] toBytes(TBase<?, ?> struct) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try {
+      write(struct::write, bytes);
+    } catch (IOException e) {
+      throw new IllegalArgumentException("The structure is incomplete", e);
+    }
+    return bytes.toByteArray();
+  }
+
+  public static void write(Message message, OutputStream out) throws IOException {
+    try {
+      message.writeTo(new TCompactProtocol(new TIOStreamTransport(out)));
+    } catch (TException e) {
+      throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
+    }
+  }
 
   /**
    * Fills {@code struct} from the front of the given bytes, and returns how many it took.
