@@ -8,13 +8,13 @@ import io.pqstream.format.SchemaNode;
 import io.pqstream.spark.shim.SchemaErrors;
 import io.pqstream.spark.types.TypeMapping.Switch;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import org.apache.spark.sql.types.ArrayType;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -77,16 +77,17 @@ public final class FileSchema {
       }
       return new StructType(fields);
     }
-    if (recorded instanceof ArrayType array) {
-      DataType element = converted instanceof ArrayType other ? other.elementType() : null;
-      return new ArrayType(reconcile(array.elementType(), element), true);
-    }
-    if (recorded instanceof MapType map) {
-      MapType other = converted instanceof MapType same ? same : map;
-      return new MapType(
-          reconcile(map.keyType(), other.keyType()),
-          reconcile(map.valueType(), other.valueType()),
-          true);
+    List<DataType> parts = TypeTrees.children(recorded);
+    if (!parts.isEmpty()) {
+      List<DataType> others =
+          converted != null && converted.getClass() == recorded.getClass()
+              ? TypeTrees.children(converted)
+              : null;
+      return TypeTrees.withChildren(
+          recorded,
+          IntStream.range(0, parts.size())
+              .mapToObj(i -> reconcile(parts.get(i), others == null ? null : others.get(i)))
+              .toList());
     }
     if (converted != null && !mapping.allows(recorded)) {
       return converted;

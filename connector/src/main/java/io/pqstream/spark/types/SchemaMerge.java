@@ -7,9 +7,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.apache.spark.sql.types.ArrayType;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -44,7 +43,8 @@ public final class SchemaMerge {
 
   /** Returns the schema for users, once all files are merged. */
   public static StructType finish(StructType merged) {
-    return TypeTrees.withLeaves(merged, type -> type instanceof AllNull all ? all.type() : type);
+    return (StructType)
+        TypeTrees.rewriteTypes(merged, type -> type instanceof AllNull all ? all.type() : type);
   }
 
   private StructType structs(StructType left, StructType right) {
@@ -84,12 +84,14 @@ public final class SchemaMerge {
     if (left instanceof StructType a && right instanceof StructType b) {
       return structs(a, b);
     }
-    if (left instanceof ArrayType a && right instanceof ArrayType b) {
-      return new ArrayType(types(a.elementType(), b.elementType()), true);
-    }
-    if (left instanceof MapType a && right instanceof MapType b) {
-      return new MapType(
-          types(a.keyType(), b.keyType()), types(a.valueType(), b.valueType()), true);
+    List<DataType> mine = TypeTrees.children(left);
+    if (!mine.isEmpty() && left.getClass() == right.getClass()) {
+      List<DataType> theirs = TypeTrees.children(right);
+      return TypeTrees.withChildren(
+          left,
+          IntStream.range(0, mine.size())
+              .mapToObj(i -> types(mine.get(i), theirs.get(i)))
+              .toList());
     }
     DataType wider = Widening.of(left, right);
     if (wider == null) {

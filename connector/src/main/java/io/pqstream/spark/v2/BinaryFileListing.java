@@ -2,6 +2,7 @@ package io.pqstream.spark.v2;
 
 import io.pqstream.io.FileVersion;
 import io.pqstream.spark.schema.DataSchema;
+import io.pqstream.spark.types.TypeTrees;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,10 +14,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -68,7 +66,7 @@ record BinaryFileListing(StructType schema, StructType partitionSchema, List<Dat
                     .filter(field -> find(partitions, field, sameName).isEmpty())
                     .toList());
     return new BinaryFileListing(
-        merge((StructType) nullable(data), partitions, sameName),
+        merge((StructType) TypeTrees.rewriteTypes(data, type -> type), partitions, sameName),
         DataTypes.createStructType(partitions),
         files);
   }
@@ -152,21 +150,5 @@ record BinaryFileListing(StructType schema, StructType partitionSchema, List<Dat
   private static Optional<StructField> find(
       List<StructField> fields, StructField like, BiPredicate<String, String> sameName) {
     return fields.stream().filter(field -> sameName.test(field.name(), like.name())).findFirst();
-  }
-
-  private static DataType nullable(DataType type) {
-    if (type instanceof StructType struct) {
-      return new StructType(
-          Arrays.stream(struct.fields())
-              .map(f -> new StructField(f.name(), nullable(f.dataType()), true, f.metadata()))
-              .toArray(StructField[]::new));
-    }
-    if (type instanceof ArrayType array) {
-      return new ArrayType(nullable(array.elementType()), true);
-    }
-    if (type instanceof MapType map) {
-      return new MapType(nullable(map.keyType()), nullable(map.valueType()), true);
-    }
-    return type;
   }
 }
