@@ -1,9 +1,6 @@
 package io.pqstream.spark.write;
 
-import java.util.Arrays;
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.MapType;
+import io.pqstream.spark.types.TypeTrees;
 import org.apache.spark.sql.types.MetadataBuilder;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -17,28 +14,12 @@ public final class CodecMetadata {
 
   /** Returns the schema without these keys, at any depth. */
   public static StructType removeFrom(StructType schema) {
-    return new StructType(
-        Arrays.stream(schema.fields()).map(CodecMetadata::removeFrom).toArray(StructField[]::new));
+    return TypeTrees.rewriteFields(schema, CodecMetadata::removeFrom);
   }
 
   private static StructField removeFrom(StructField field) {
     MetadataBuilder metadata =
         new MetadataBuilder().withMetadata(field.metadata()).remove(CODEC).remove(LEVEL);
-    return new StructField(
-        field.name(), removeWithin(field.dataType()), field.nullable(), metadata.build());
-  }
-
-  private static DataType removeWithin(DataType type) {
-    if (type instanceof StructType struct) {
-      return removeFrom(struct);
-    }
-    if (type instanceof ArrayType array) {
-      return new ArrayType(removeWithin(array.elementType()), array.containsNull());
-    }
-    if (type instanceof MapType map) {
-      return new MapType(
-          removeWithin(map.keyType()), removeWithin(map.valueType()), map.valueContainsNull());
-    }
-    return type;
+    return new StructField(field.name(), field.dataType(), field.nullable(), metadata.build());
   }
 }

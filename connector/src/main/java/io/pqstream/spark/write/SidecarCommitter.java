@@ -14,6 +14,7 @@ import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.datasources.SQLHadoopMapReduceCommitProtocol;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,26 +27,37 @@ public final class SidecarCommitter extends FileOutputCommitter {
   private static final Logger LOG = LoggerFactory.getLogger(SidecarCommitter.class);
   private static final String COMMITTER = "spark.sql.sources.outputCommitterClass";
   private static final String WRAPPED_COMMITTER = "pqstream.wrappedCommitterClass";
-  private static final String PROTOCOL_WITH_COMMITTER =
-      "org.apache.spark.sql.execution.datasources.SQLHadoopMapReduceCommitProtocol";
+
+  private static final String STAGING_PREFIX = ".spark-staging-";
 
   private final Path output;
   private final OutputCommitter wrapped;
+  private boolean committed;
 
   /** Called by Spark, on the driver and in each task. */
   public SidecarCommitter(Path output, TaskAttemptContext context) throws IOException {
     super(output, context);
     this.output = output;
-    Class<? extends OutputCommitter> type =
-        context.getConfiguration().getClass(WRAPPED_COMMITTER, null, OutputCommitter.class);
+    // Spark's protocol creates the committer that the configuration names, so name the user's.
+    Configuration configuration = context.getConfiguration();
+    configuration.set(COMMITTER, configuration.get(WRAPPED_COMMITTER));
     try {
       this.wrapped =
-          FileOutputCommitter.class.isAssignableFrom(type)
-              ? type.getDeclaredConstructor(Path.class, TaskAttemptContext.class)
-                  .newInstance(output, context)
-              : type.getDeclaredConstructor().newInstance();
-    } catch (ReflectiveOperationException e) {
-      throw new IOException("Cannot create the committer " + type.getName(), e);
+          new SQLHadoopMapReduceCommitProtocol("", output.toString(), false)
+              .setupCommitter(context);
+    } finally {
+      configuration.set(COMMITTER, SidecarCommitter.class.getName());
+    }
+  }
+
+  /** Refuses a write that will not end with a commit of the configured committer. */
+  static void check(Job job, String commitProtocol, boolean dynamicOverwrite) {
+    if (dynamicOverwrite) {
+      throw refusal("dynamic partition overwrite");
+    }
+    Class<?> protocol = job.getConfiguration().getClassByNameOrNull(commitProtocol);
+    if (protocol == null || !SQLHadoopMapReduceCommitProtocol.class.isAssignableFrom(protocol)) {
+      throw refusal("the commit protocol " + commitProtocol);
     }
   }
 
@@ -57,15 +69,11 @@ public final class SidecarCommitter extends FileOutputCommitter {
   static void install(SparkSession spark, Job job, String commitProtocol) {
     Configuration configuration = job.getConfiguration();
     Path output = FileOutputFormat.getOutputPath(job);
-    if (output.getName().startsWith(".spark-staging-")) {
-      throw refusal("dynamic partition overwrite");
-    }
+
     if (isStreamingSink(spark, output, configuration)) {
       throw refusal("writeStream");
     }
-    if (!usesConfiguredCommitter(commitProtocol, configuration)) {
-      throw refusal("the commit protocol " + commitProtocol);
-    }
+    check(job, commitProtocol, output.getName().startsWith(STAGING_PREFIX));
     configuration.set(WRAPPED_COMMITTER, Objects.requireNonNull(configuration.get(COMMITTER)));
     configuration.set(COMMITTER, SidecarCommitter.class.getName());
   }
@@ -73,19 +81,40 @@ public final class SidecarCommitter extends FileOutputCommitter {
   @Override
   public void commitJob(JobContext job) throws IOException {
     wrapped.commitJob(job);
+    committed = true;
+    SparkSession spark = SparkSession.active();
     try {
-      SidecarJob.write(SparkSession.active(), output.toString(), job.getConfiguration());
-    } catch (Exception e) {
-      // Spark's own exceptions are checked, though nothing declares them. Failing here would keep
-      // Spark from updating the catalog, and invite a retry that appends the rows again.
-      String message =
-          "The data in "
-              + output
-              + " is committed, but its _metadata could not be refreshed, and any that is there"
-              + " lacks the new files. Mend the cause and call PqStream.writeSidecar.";
-      LOG.error(message, e);
-      // Shells and notebooks show this stream even where the log is off, or goes to a file.
-      scala.Console.err().println("pqstream: " + message + " The cause: " + e.getMessage());
+      SidecarJob.write(spark, output.toString(), job.getConfiguration());
+    } catch (Exception e) { // Spark's own exceptions are checked, though nothing declares them.
+      IOException failure =
+          new IOException(
+              ("The data in %s is committed, so do not repeat the write. But its _metadata could not"
+                      + " be refreshed: mend the cause and call PqStream.writeSidecar. The cause: %s")
+                  .formatted(output, e.getMessage()),
+              e);
+      if (hasStagedFiles(job)) {
+        LOG.error(failure.getMessage(), e);
+        // Shells and notebooks show this stream even where the log is off, or goes to a file.
+        scala.Console.err().println("pqstream: " + failure.getMessage());
+      } else {
+        throw CatalogCatchUp.before(failure, spark, output);
+      }
+    }
+  }
+
+  /**
+   * Tells whether Spark may have files left to move, to partitions that have locations of their
+   * own. It would delete them if the commit failed now.
+   */
+  private boolean hasStagedFiles(JobContext job) {
+    try {
+      return output
+              .getFileSystem(job.getConfiguration())
+              .listStatus(output, path -> path.getName().startsWith(STAGING_PREFIX))
+              .length
+          > 0;
+    } catch (IOException cannotTell) {
+      return true;
     }
   }
 
@@ -102,7 +131,10 @@ public final class SidecarCommitter extends FileOutputCommitter {
 
   @Override
   public void abortJob(JobContext job, JobStatus.State state) throws IOException {
-    wrapped.abortJob(job, state);
+    // Spark aborts after a failed refresh too, and a committer may then undo what it committed.
+    if (!committed) {
+      wrapped.abortJob(job, state);
+    }
   }
 
   @Override
@@ -133,17 +165,6 @@ public final class SidecarCommitter extends FileOutputCommitter {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  private static boolean usesConfiguredCommitter(String protocol, Configuration job) {
-    for (Class<?> type = job.getClassByNameOrNull(protocol);
-        type != null;
-        type = type.getSuperclass()) {
-      if (type.getName().equals(PROTOCOL_WITH_COMMITTER)) {
-        return true;
-      }
-    }
-    return false;
   }
 
   private static IllegalArgumentException refusal(String situation) {

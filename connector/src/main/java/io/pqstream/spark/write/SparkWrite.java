@@ -1,7 +1,9 @@
 package io.pqstream.spark.write;
 
 import io.pqstream.spark.shim.ScalaCollections;
-import java.util.Arrays;
+import io.pqstream.spark.types.TypeTrees;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.TreeMap;
@@ -13,11 +15,7 @@ import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetUtils;
 import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.UserDefinedType;
 import org.jspecify.annotations.Nullable;
 
 /** A write as Spark's own Parquet format prepares it on the driver: committer, schema and rules. */
@@ -59,6 +57,15 @@ public final class SparkWrite {
     return new SparkWrite(spark.sessionState().conf(), job, options, schema);
   }
 
+  /** Returns a job that is never run, for asking how Spark would configure one. */
+  public static Job newJob(Configuration hadoop) {
+    try {
+      return Job.getInstance(hadoop);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** Returns Spark's own writer. */
   public WriterFactory factory() {
     return WriterFactory.of(factory);
@@ -86,7 +93,8 @@ public final class SparkWrite {
   }
 
   public Shredding shredding() {
-    if (!hasVariant(schema) || !isOn(SHREDDING)) {
+    if (!TypeTrees.anyMatch(schema, type -> type.typeName().equals("variant"))
+        || !isOn(SHREDDING)) {
       return Shredding.NO;
     }
     if (configuration.get(SHREDDING_SCHEMA) != null) {
@@ -108,18 +116,5 @@ public final class SparkWrite {
     } catch (NoSuchElementException unknown) {
       return false;
     }
-  }
-
-  private static boolean hasVariant(DataType type) {
-    if (type instanceof StructType struct) {
-      return Arrays.stream(struct.fields()).anyMatch(field -> hasVariant(field.dataType()));
-    } else if (type instanceof ArrayType array) {
-      return hasVariant(array.elementType());
-    } else if (type instanceof MapType map) {
-      return hasVariant(map.keyType()) || hasVariant(map.valueType());
-    } else if (type instanceof UserDefinedType<?> userDefined) {
-      return hasVariant(userDefined.sqlType());
-    }
-    return type.typeName().equals("variant");
   }
 }

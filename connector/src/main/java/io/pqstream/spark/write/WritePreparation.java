@@ -3,6 +3,7 @@ package io.pqstream.spark.write;
 import io.pqstream.format.Codec;
 import io.pqstream.format.Schema;
 import io.pqstream.format.SchemaNode;
+import io.pqstream.spark.conf.HadoopConfigurations;
 import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.spark.conf.PqStreamOptions.Fallback;
 import io.pqstream.spark.shim.SparkInternal;
@@ -13,7 +14,6 @@ import io.pqstream.write.FileLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.Job;
@@ -29,20 +29,38 @@ import org.slf4j.LoggerFactory;
 public final class WritePreparation {
   private static final Logger LOG = LoggerFactory.getLogger(WritePreparation.class);
 
+  private final StructType schema;
   private final Configuration configuration;
   private final Map<String, String> given = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final PqStreamOptions options;
   private final SparkWrite sparkWrite;
   private final ParquetSettings settings;
+  private final Compression fileCompression;
+  private final FileMetaData footer;
+  private final Field root;
+  private final List<Compression> leafCompression;
+
+  /** Why Spark's own writer must take the write, or null if ours can. */
+  private final @Nullable String fallbackReason;
 
   private WritePreparation(
       SparkSession spark, Job job, Map<String, String> writeOptions, StructType schema) {
+    this.schema = schema;
     configuration = job.getConfiguration();
     given.putAll(writeOptions);
     options = PqStreamOptions.of(spark, writeOptions);
     ParquetSettings.copyOptions(writeOptions, configuration);
     sparkWrite = SparkWrite.prepare(spark, job, writeOptions, schema);
     settings = new ParquetSettings(configuration);
+    fileCompression = settings.compression(codec(), options);
+    configuration.set(ParquetSettings.CODEC, fileCompression.codec().name());
+    footer = sparkWrite.emptyFooter();
+    root = Field.root(schema, Schema.of(footer.getSchema()).root());
+    leafCompression = ColumnCompression.resolve(root, fileCompression, options, given.keySet());
+    fallbackReason = whySparkMustWrite();
+    if (fallbackReason != null) {
+      requireSparksWriter(fallbackReason);
+    }
   }
 
   /**
@@ -60,23 +78,58 @@ public final class WritePreparation {
           if (write.options.writeSidecar()) {
             SidecarCommitter.install(spark, job, write.sparkWrite.commitProtocol());
           }
-          return write.factory(schema);
+          return write.fallbackReason == null ? write.ownWriter() : write.sparksWriter();
         });
   }
 
-  private WriterFactory factory(StructType schema) {
-    Compression usual = settings.compression(codec(), options);
-    configuration.set(ParquetSettings.CODEC, usual.codec().name());
-    FileMetaData footer = sparkWrite.emptyFooter();
-    Field root = Field.root(schema, Schema.of(footer.getSchema()).root());
-    List<Compression> compression = ColumnCompression.resolve(root, usual, options, given.keySet());
-    String reason = whySparkMustWrite(root, usual);
-    if (reason != null) {
-      return fallBack(reason, usual, Set.copyOf(compression).equals(Set.of(usual)));
-    }
+  /**
+   * Throws what {@link #prepare} would, and changes nothing. Spark prepares an overwrite only after
+   * it has deleted the old files, so this is for calling before.
+   *
+   * @param schema the columns that the files store, which are not those that partition them
+   */
+  public static void check(
+      SparkSession spark,
+      Map<String, String> options,
+      StructType schema,
+      boolean dynamicOverwrite) {
+    SparkInternal.PARQUET_WRITER.requireToRun(
+        () -> {
+          Job job = SparkWrite.newJob(HadoopConfigurations.of(spark, options));
+          WritePreparation write = new WritePreparation(spark, job, options, schema);
+          if (write.options.writeSidecar()) {
+            SidecarCommitter.check(job, write.sparkWrite.commitProtocol(), dynamicOverwrite);
+          }
+          if (write.fallbackReason == null) {
+            write.ownWriter();
+          }
+        });
+  }
+
+  /**
+   * Refuses the options of a table that are wrong whatever its columns are.
+   *
+   * @throws IllegalArgumentException for a bad option or codec
+   */
+  public static void checkOptions(SparkSession spark, Map<String, String> tableOptions) {
+    PqStreamOptions options = PqStreamOptions.of(spark, tableOptions);
+    Configuration job = new Configuration(false);
+    ParquetSettings.copyOptions(tableOptions, job);
+    ParquetSettings settings = new ParquetSettings(job);
+    String name = job.get(ParquetSettings.CODEC, options.compression());
+    Compression compression =
+        name == null ? Compression.DEFAULT : settings.compression(fileCodec(name), options);
+    options
+        .columnCompression()
+        .forEach((column, codec) -> Compression.parse(codec, "compression." + column));
+    settings.fileOptions(options);
+    settings.columnOptions("", compression);
+  }
+
+  private WriterFactory ownWriter() {
     List<ColumnOptions> columns = new ArrayList<>();
     for (SchemaNode leaf : root.leaves()) {
-      columns.add(settings.columnOptions(leaf.toString(), compression.get(leaf.leafIndex())));
+      columns.add(settings.columnOptions(leaf.toString(), leafCompression.get(leaf.leafIndex())));
     }
     FileLayout layout =
         new FileLayout(
@@ -85,9 +138,13 @@ public final class WritePreparation {
             footer.getKey_value_metadata(),
             settings.fileOptions(options),
             columns);
-    String extension = CompressionCodecName.valueOf(usual.codec().name()).getExtension();
     return WriterFactory.of(
-        extension + ".parquet", new PreparedWrite(layout, options, sparkWrite.valueSettings()));
+        hadoopCodec().getExtension() + ".parquet",
+        new PreparedWrite(layout, options, sparkWrite.valueSettings()));
+  }
+
+  private CompressionCodecName hadoopCodec() {
+    return CompressionCodecName.valueOf(fileCompression.codec().name());
   }
 
   /** Returns the codec of the file: an option's, a setting's that was made on purpose, or zstd. */
@@ -98,13 +155,15 @@ public final class WritePreparation {
     if (name == null) {
       name = sparkWrite.explicitCodec();
     }
-    if (name == null) {
-      return Compression.DEFAULT.codec();
-    }
+    return name == null ? Compression.DEFAULT.codec() : fileCodec(name);
+  }
+
+  /** A whole file may be LZO, which Spark's writer then takes. A single column may not. */
+  private static Codec fileCodec(String name) {
     return name.equalsIgnoreCase("lzo") ? Codec.LZO : Compression.parse(name, "compression");
   }
 
-  private @Nullable String whySparkMustWrite(Field root, Compression compression) {
+  private @Nullable String whySparkMustWrite() {
     if (settings.encrypts()) {
       return "the files are to be encrypted";
     }
@@ -117,23 +176,34 @@ public final class WritePreparation {
         || (shredding == Shredding.BY_DEFAULT && options.fallback() == Fallback.AUTO)) {
       return "variants are to be shredded (see spark.sql.variant.writeShredding.enabled)";
     }
-    if (compression.codec() == Codec.LZO) {
+    if (fileCompression.codec() == Codec.LZO) {
       return "the codec is LZO";
     }
     return root.isWritable() ? null : "a column has a type that is newer than pqstream";
   }
 
-  private WriterFactory fallBack(String reason, Compression compression, boolean uniform) {
+  private void requireSparksWriter(String reason) {
     if (options.fallback() == Fallback.NEVER) {
       throw new UnsupportedOperationException(
           "This write needs Spark's own writer, because " + reason + ", but fallback is never");
     }
+    String codecClass = hadoopCodec().getHadoopCompressionCodecClassName();
+    if (codecClass != null && configuration.getClassByNameOrNull(codecClass) == null) {
+      throw new UnsupportedOperationException(
+          "This write needs Spark's own writer, because %s, but that lacks the codec %s"
+              .formatted(reason, codecClass));
+    }
+  }
+
+  private WriterFactory sparksWriter() {
     LOG.warn(
         "Spark's own writer, which is not bounded in memory, takes this write because {}.{}",
-        reason,
-        uniform ? "" : " It compresses all columns alike.");
-    if (compression.codec() == Codec.ZSTD) {
-      configuration.setInt(ParquetSettings.ZSTD_LEVEL, compression.level());
+        fallbackReason,
+        leafCompression.stream().allMatch(fileCompression::equals)
+            ? ""
+            : " It compresses all columns alike.");
+    if (fileCompression.codec() == Codec.ZSTD) {
+      configuration.setInt(ParquetSettings.ZSTD_LEVEL, fileCompression.level());
     }
     options
         .pageSize()
