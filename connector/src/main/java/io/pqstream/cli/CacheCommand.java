@@ -4,6 +4,7 @@ import static io.pqstream.diagnose.Text.count;
 import static io.pqstream.diagnose.Text.size;
 
 import io.pqstream.io.cache.DiskCache;
+import io.pqstream.spark.conf.Syntax;
 import java.io.FileNotFoundException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,13 +25,14 @@ final class CacheCommand extends Subcommand {
   String action;
 
   @Parameters(index = "1", paramLabel = "DIR", description = "The value of cacheDir.")
-  Path directory;
+  String cacheDir;
 
   @Override
   public Integer call() throws Exception {
     String verb = action.toLowerCase(Locale.ROOT);
     boolean clear = verb.equals("clear");
     require(clear || verb.equals("stats"), "Expected stats or clear, not '" + action + "'");
+    Path directory = Path.of(Syntax.LOCAL_FOLDER.parse("DIR", cacheDir));
     if (!Files.isDirectory(directory)) {
       throw new FileNotFoundException("There is no folder " + directory);
     }

@@ -6,26 +6,20 @@ import io.pqstream.read.ReadOptions.Checksums;
 import io.pqstream.sidecar.SidecarMode;
 import io.pqstream.spark.shim.ScalaCollections;
 import java.io.Serializable;
-import java.util.Locale;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.OptionalInt;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.apache.spark.sql.SparkSession;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The options of one read or write. Each comes from the reader's or writer's option, else from the
- * session setting {@code spark.pqstream.<name>}, else from its default. They are resolved and
- * checked on the driver, and sent to the tasks.
+ * The value of every {@link Setting} for one read or write: its option, else the session's setting,
+ * else its default. They are resolved and checked on the driver, and sent to the tasks.
  */
 public final class PqStreamOptions implements Serializable {
   private static final long serialVersionUID = 1L;
-
-  private static final String IGNORE_CORRUPT_FILES = "ignoreCorruptFiles";
-  private static final String IGNORE_MISSING_FILES = "ignoreMissingFiles";
-  private static final String FILTER_PUSHDOWN = "spark.sql.parquet.filterPushdown";
 
   /** When Spark's own reader or writer takes a file. */
   public enum Fallback {
@@ -34,186 +28,191 @@ public final class PqStreamOptions implements Serializable {
     ALWAYS
   }
 
-  private final TreeMap<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  /**
+   * The accepted texts by session name. They are parsed where they are used, so that {@code ~} is
+   * the home folder of each machine.
+   */
+  private final TreeMap<String, String> texts = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   private PqStreamOptions() {}
 
   /**
-   * Resolves {@code options}, whose keys may be in any case, in a session.
+   * Resolves {@code options}, whose keys may be in any case, in a session. Warns of likely
+   * mistakes.
    *
    * @throws IllegalArgumentException for a bad value, naming the accepted ones
    */
   public static PqStreamOptions of(SparkSession spark, Map<String, String> options) {
-    return of(ScalaCollections.toJava(spark.conf().getAll()), options);
+    Map<String, String> session = ScalaCollections.toJava(spark.conf().getAll());
+    LikelyMistakes.logOnce(spark.sparkContext(), LikelyMistakes.in(session, options));
+    for (Setting setting : Setting.values()) {
+      String name = setting.sessionName();
+      if (spark.conf().isModifiable(name)) {
+        session.put(name, spark.conf().get(name));
+      } else if (!setting.isOwn()) {
+        // This Spark lacks the setting, so a value has no effect on its reader, nor on ours.
+        session.remove(name);
+      }
+    }
+    return of(session, options);
   }
 
-  public static PqStreamOptions of(Map<String, String> settings, Map<String, String> options) {
+  /** Resolves {@code options} over the given settings of a session. */
+  public static PqStreamOptions of(Map<String, String> session, Map<String, String> options) {
     PqStreamOptions resolved = new PqStreamOptions();
-    for (Option option : Option.values()) {
-      resolved.inherit(option.key(), option.defaultValue());
+    for (Setting setting : Setting.values()) {
+      resolved.resolve(setting, session, options);
     }
-    resolved.inherit(
-        Option.BATCH_SIZE.key(),
-        settings.getOrDefault("spark.sql.parquet.columnarReaderBatchSize", "4096"));
-    resolved.inherit(IGNORE_CORRUPT_FILES, settings.get("spark.sql.files.ignoreCorruptFiles"));
-    resolved.inherit(IGNORE_MISSING_FILES, settings.get("spark.sql.files.ignoreMissingFiles"));
-    resolved.inherit(FILTER_PUSHDOWN, settings.getOrDefault(FILTER_PUSHDOWN, "true"));
-    settings.forEach(
-        (key, value) -> {
-          if (startsWith(key, Option.SETTING_PREFIX)) {
-            resolved.set(key.substring(Option.SETTING_PREFIX.length()), key, value);
-          }
-        });
-    options.forEach(
-        (key, value) -> {
-          if (value != null
-              && (key.equalsIgnoreCase(IGNORE_CORRUPT_FILES)
-                  || key.equalsIgnoreCase(IGNORE_MISSING_FILES))) {
-            Option.checkBoolean(key, value.strip());
-            resolved.inherit(key, value);
-          }
-          resolved.set(key, key, value);
-        });
     return resolved;
   }
 
-  private void inherit(String key, @Nullable String value) {
-    if (value != null) {
-      values.put(key, value.strip());
+  /**
+   * Tells whether the session extension takes over a read of the {@code parquet} format. As this is
+   * the off switch, no other setting is looked at, and it is off if any spelling of it says so.
+   */
+  public static boolean replacesParquet(SparkSession spark, Map<String, String> options) {
+    Setting setting = Setting.REPLACE_PARQUET;
+    Map<String, String> given = fromOptions(setting, options);
+    if (given.isEmpty()) {
+      given = fromSession(setting, ScalaCollections.toJava(spark.conf().getAll()));
     }
+    return given.values().stream()
+            .noneMatch(text -> Boolean.FALSE.equals(Syntax.SWITCH.parser().apply(text)))
+        && given.entrySet().stream()
+            .allMatch(entry -> Syntax.SWITCH.parse(entry.getKey(), entry.getValue()));
   }
 
-  /** Takes a value if {@code key} is one of ours. Other keys belong to Spark or to Hadoop. */
-  private void set(String key, String spelling, @Nullable String value) {
-    for (Option option : Option.values()) {
-      boolean matches =
-          key.equalsIgnoreCase(option.key())
-              || (option.isPerColumn() && startsWith(key, option.key() + "."));
-      if (matches && value != null) {
-        option.check(spelling, value.strip());
-        values.put(key, value.strip());
-      }
-    }
+  private void resolve(Setting setting, Map<String, String> session, Map<String, String> options) {
+    fromOptions(setting, options)
+        .forEach(
+            (key, text) -> {
+              setting.syntax().parse(key, text);
+              texts.put(setting.isOwn() ? Setting.PREFIX + key : setting.sessionName(), text);
+            });
+    Map<String, String> spellings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Map<String, String> settings = fromSession(setting, session);
+    settings.forEach(
+        (key, text) -> {
+          Object value = setting.syntax().parse(key, text);
+          String other = spellings.get(key);
+          if (other != null
+              && !value.equals(
+                  setting.syntax().parse(other, Objects.requireNonNull(settings.get(other))))) {
+            throw new IllegalArgumentException(
+                "The session sets %s to '%s' and %s to '%s', and does not say which came later. Unset one."
+                    .formatted(other, settings.get(other), key, text));
+          }
+          if (texts.putIfAbsent(key, text) == null) {
+            spellings.put(key, key);
+          }
+        });
+  }
+
+  private static Map<String, String> fromOptions(Setting setting, Map<String, String> options) {
+    return select(options, setting::hasOption);
+  }
+
+  private static Map<String, String> fromSession(Setting setting, Map<String, String> session) {
+    return select(
+        session,
+        key ->
+            setting.isOwn()
+                ? Setting.startsWith(key, Setting.PREFIX)
+                    && setting.hasOption(key.substring(Setting.PREFIX.length()))
+                : key.equals(setting.sessionName()));
+  }
+
+  private static Map<String, String> select(Map<String, String> all, Predicate<String> byKey) {
+    Map<String, String> selected = new LinkedHashMap<>();
+    all.forEach(
+        (key, text) -> {
+          if (text != null && byKey.test(key)) {
+            selected.put(key, text.strip());
+          }
+        });
+    return selected;
+  }
+
+  /** Tells whether an option or the session gives one of pqstream's own settings a value. */
+  public boolean isSet(Setting setting) {
+    return texts.containsKey(setting.sessionName());
+  }
+
+  public boolean flag(Setting setting) {
+    return get(setting, Boolean.class);
+  }
+
+  /** Returns the value of a setting that has a default. */
+  public <T> T get(Setting setting, Class<T> type) {
+    return find(setting, type).orElseThrow();
+  }
+
+  /**
+   * Returns the value of a setting, or nothing if it has no default, or is {@code auto} or {@code
+   * off}.
+   */
+  public <T> Optional<T> find(Setting setting, Class<T> type) {
+    String name = setting.sessionName();
+    return Optional.ofNullable(texts.getOrDefault(name, setting.defaultText()))
+        .<Object>map(text -> setting.syntax().parse(name, text))
+        .<Object>flatMap(
+            value -> value instanceof Optional<?> optional ? optional : Optional.of(value))
+        .map(type::cast);
+  }
+
+  /** Returns a setting's values by dotted column path. Spark may have put those in lower case. */
+  public <T> Map<String, T> byColumn(Setting setting, Class<T> type) {
+    String prefix = setting.sessionName() + ".";
+    Map<String, T> columns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    select(texts, name -> Setting.startsWith(name, prefix))
+        .forEach(
+            (name, text) ->
+                columns.put(
+                    name.substring(prefix.length()),
+                    type.cast(setting.syntax().parse(name, text))));
+    return columns;
   }
 
   /** Returns the cap on a task's memory, or nothing for {@code auto}. */
-  public OptionalLong memoryBudget() {
-    return required(Option.MEMORY_BUDGET).equalsIgnoreCase("auto")
-        ? OptionalLong.empty()
-        : size(Option.MEMORY_BUDGET);
+  public Optional<Long> memoryBudget() {
+    return find(Setting.MEMORY_BUDGET, Long.class);
   }
 
   public Fallback fallback() {
-    return Fallback.valueOf(required(Option.FALLBACK).toUpperCase(Locale.ROOT));
+    return get(Setting.FALLBACK, Fallback.class);
   }
 
   /** Returns how a task reads. A file that may be skipped must not yield rows of a bad page. */
   public ReadOptions readOptions() {
     Checksums verify = ignoreCorruptFiles() ? Checksums.VERIFY_FIRST : Checksums.VERIFY;
     return new ReadOptions(
-        Integer.parseInt(required(Option.BATCH_SIZE)),
-        flag(Option.VERIFY_CHECKSUMS.key()) ? verify : Checksums.IGNORE,
+        get(
+            isSet(Setting.BATCH_SIZE) ? Setting.BATCH_SIZE : Setting.SPARK_BATCH_SIZE,
+            Integer.class),
+        flag(Setting.VERIFY_CHECKSUMS) ? verify : Checksums.IGNORE,
         /* filterRows= */ true,
         /* splitRowGroups= */ true);
   }
 
   public SidecarMode sidecar() {
-    if (required(Option.SIDECAR).equalsIgnoreCase("own")) {
-      return SidecarMode.OWN;
-    }
-    return flag(Option.SIDECAR.key()) ? SidecarMode.ANY : SidecarMode.NONE;
+    return get(Setting.SIDECAR, SidecarMode.class);
   }
 
+  /** Returns how files are fetched on this machine. */
   public FetchOptions fetch() {
-    String cacheDir = values.get(Option.CACHE_DIR.key());
     return new FetchOptions(
-        cacheDir == null || cacheDir.isEmpty() ? null : cacheDir,
-        size(Option.CACHE_SIZE).orElseThrow());
+        find(Setting.CACHE_DIR, String.class).orElse(null), get(Setting.CACHE_SIZE, Long.class));
   }
 
   public boolean filterPushdown() {
-    return flag(FILTER_PUSHDOWN);
+    return flag(Setting.FILTER_PUSHDOWN);
   }
 
   public boolean ignoreCorruptFiles() {
-    return flag(IGNORE_CORRUPT_FILES);
+    return flag(Setting.IGNORE_CORRUPT_FILES);
   }
 
   public boolean ignoreMissingFiles() {
-    return flag(IGNORE_MISSING_FILES);
-  }
-
-  /** Tells whether the session extension takes over reads of the {@code parquet} format. */
-  public boolean replaceParquet() {
-    return flag(Option.REPLACE_PARQUET.key());
-  }
-
-  /** Returns the name of the codec as it was given, or null. */
-  public @Nullable String compression() {
-    return values.get(Option.COMPRESSION.key());
-  }
-
-  public OptionalInt compressionLevel() {
-    String level = values.get(Option.COMPRESSION_LEVEL.key());
-    return level == null ? OptionalInt.empty() : OptionalInt.of(Integer.parseInt(level));
-  }
-
-  /** Returns codec names by dotted column path. Spark may have put the paths in lower case. */
-  public Map<String, String> columnCompression() {
-    return perColumn(Option.COMPRESSION);
-  }
-
-  /** Like {@link #columnCompression}, for levels. */
-  public Map<String, Integer> columnCompressionLevels() {
-    Map<String, Integer> levels = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    perColumn(Option.COMPRESSION_LEVEL)
-        .forEach((column, level) -> levels.put(column, Integer.valueOf(level)));
-    return levels;
-  }
-
-  public OptionalLong pageSize() {
-    return size(Option.PAGE_SIZE);
-  }
-
-  public OptionalLong rowGroupSize() {
-    return size(Option.ROW_GROUP_SIZE);
-  }
-
-  /** Returns the size of values, before encoding and compression, that also ends a row group. */
-  public OptionalLong rowGroupDataSize() {
-    return size(Option.ROW_GROUP_DATA_SIZE);
-  }
-
-  public boolean writeSidecar() {
-    return flag(Option.WRITE_SIDECAR.key());
-  }
-
-  private String required(Option option) {
-    return Objects.requireNonNull(values.get(option.key()));
-  }
-
-  private boolean flag(String key) {
-    return Boolean.parseBoolean(values.get(key));
-  }
-
-  private OptionalLong size(Option option) {
-    String size = values.get(option.key());
-    return size == null ? OptionalLong.empty() : OptionalLong.of(Option.bytes(size));
-  }
-
-  private Map<String, String> perColumn(Option option) {
-    String prefix = option.key() + ".";
-    Map<String, String> columns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    values.forEach(
-        (key, value) -> {
-          if (startsWith(key, prefix)) {
-            columns.put(key.substring(prefix.length()), value);
-          }
-        });
-    return columns;
-  }
-
-  private static boolean startsWith(String text, String prefix) {
-    return text.regionMatches(/* ignoreCase= */ true, 0, prefix, 0, prefix.length());
+    return flag(Setting.IGNORE_MISSING_FILES);
   }
 }

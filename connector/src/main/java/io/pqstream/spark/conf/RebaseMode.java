@@ -1,7 +1,6 @@
 package io.pqstream.spark.conf;
 
 import io.pqstream.format.Footer;
-import java.util.Locale;
 
 /** What to do with a date or instant so early that the Julian and Gregorian calendars disagree. */
 public enum RebaseMode {
@@ -12,14 +11,8 @@ public enum RebaseMode {
   /** Take it as stored. */
   CORRECTED;
 
-  static RebaseMode parse(String name, String value) {
-    try {
-      return valueOf(value.trim().toUpperCase(Locale.ROOT));
-    } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(
-          name + " must be EXCEPTION, LEGACY or CORRECTED, but is '" + value + "'", e);
-    }
-  }
+  static final Syntax<RebaseMode> SYNTAX =
+      Syntax.choice("EXCEPTION, LEGACY or CORRECTED", RebaseMode.class);
 
   /**
    * Returns the mode for one file: this one, unless Spark wrote the file and so named its calendar.

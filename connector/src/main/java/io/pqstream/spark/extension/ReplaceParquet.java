@@ -54,8 +54,7 @@ public final class ReplaceParquet extends Rule<LogicalPlan> {
       return node instanceof LogicalRelation logical
           && logical.relation() instanceof HadoopFsRelation files
           && files.fileFormat().getClass() == ParquetFileFormat.class
-          && PqStreamOptions.of(session(), PqStreamFileFormat.toJava(files.options()))
-              .replaceParquet()
+          && PqStreamOptions.replacesParquet(session(), PqStreamFileFormat.toJava(files.options()))
           && SparkInternal.FILE_FORMAT.missingMember() == null;
     }
 

@@ -7,7 +7,8 @@ import io.pqstream.io.FetchOptions;
 import io.pqstream.io.FileSource;
 import io.pqstream.io.FileVersion;
 import io.pqstream.io.open.FileSources;
-import io.pqstream.spark.conf.SparkSettings;
+import io.pqstream.spark.conf.PqStreamOptions;
+import io.pqstream.spark.conf.Setting;
 import io.pqstream.spark.shim.JavaBytes;
 import io.pqstream.spark.shim.Unchecked;
 import io.pqstream.spark.types.FileSchema;
@@ -47,13 +48,13 @@ public final class FooterSurvey implements Serializable {
   private final boolean ignoreCorrupt;
   private final boolean ignoreMissing;
 
-  FooterSurvey(SparkSettings settings, Configuration hadoop, FetchOptions fetch) {
+  FooterSurvey(PqStreamOptions settings, Configuration hadoop, FetchOptions fetch) {
     this.hadoop = new SerializableConfiguration(hadoop);
     this.fetch = fetch;
     this.mapping = TypeMapping.of(settings);
-    this.caseSensitive = settings.flag("spark.sql.caseSensitive", false);
-    this.ignoreCorrupt = settings.flag("ignoreCorruptFiles", "spark.sql.files.ignoreCorruptFiles");
-    this.ignoreMissing = settings.flag("ignoreMissingFiles", "spark.sql.files.ignoreMissingFiles");
+    this.caseSensitive = settings.flag(Setting.CASE_SENSITIVE);
+    this.ignoreCorrupt = settings.flag(Setting.IGNORE_CORRUPT_FILES);
+    this.ignoreMissing = settings.flag(Setting.IGNORE_MISSING_FILES);
   }
 
   /** Returns the schema in a footer that is already read. */

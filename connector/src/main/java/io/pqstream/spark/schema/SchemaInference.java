@@ -3,7 +3,8 @@ package io.pqstream.spark.schema;
 import io.pqstream.format.Footer;
 import io.pqstream.io.FetchOptions;
 import io.pqstream.io.FileVersion;
-import io.pqstream.spark.conf.SparkSettings;
+import io.pqstream.spark.conf.PqStreamOptions;
+import io.pqstream.spark.conf.Setting;
 import io.pqstream.spark.types.SchemaMerge;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -44,13 +45,13 @@ public final class SchemaInference {
       Configuration hadoop,
       FetchOptions fetch,
       @Nullable Footer fromSidecar) {
-    SparkSettings settings = new SparkSettings(spark, options);
+    PqStreamOptions settings = PqStreamOptions.of(spark, options);
     FooterSurvey survey = new FooterSurvey(settings, hadoop, fetch);
     DatasetFiles dataset = DatasetFiles.of(files);
     SurveyedSchema findings;
     try {
-      if (settings.flag("mergeSchema", "spark.sql.parquet.mergeSchema")) {
-        boolean trustSummaries = settings.flag("spark.sql.parquet.respectSummaryFiles", false);
+      if (settings.flag(Setting.MERGE_SCHEMA)) {
+        boolean trustSummaries = settings.flag(Setting.RESPECT_SUMMARY_FILES);
         findings = survey.merged(spark, dataset.toMerge(trustSummaries));
       } else {
         findings = first(survey, dataset, fromSidecar);

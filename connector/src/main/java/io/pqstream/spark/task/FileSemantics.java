@@ -4,8 +4,9 @@ import io.pqstream.format.Footer;
 import io.pqstream.read.bind.SchemaMismatchException;
 import io.pqstream.read.type.FieldMatching;
 import io.pqstream.read.type.TimeRules;
+import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.spark.conf.RebaseMode;
-import io.pqstream.spark.conf.SparkSettings;
+import io.pqstream.spark.conf.Setting;
 import io.pqstream.spark.shim.Calendars;
 import io.pqstream.spark.shim.SchemaErrors;
 import io.pqstream.spark.types.SparkTimeRules;
@@ -27,19 +28,18 @@ public final class FileSemantics implements Serializable {
   private final RebaseMode int96;
   private final @Nullable ZoneId impalaZone;
 
-  private FileSemantics(SparkSettings settings) {
+  private FileSemantics(PqStreamOptions settings) {
     matching =
         new FieldMatching(
-            settings.flag("spark.sql.caseSensitive", false),
-            settings.flag("spark.sql.parquet.fieldId.read.enabled", false),
-            settings.flag("spark.sql.parquet.fieldId.read.ignoreMissing", false),
-            settings.flag("spark.sql.legacy.parquet.returnNullStructIfAllFieldsMissing", true));
-    datetimes =
-        settings.rebaseMode("datetimeRebaseMode", "spark.sql.parquet.datetimeRebaseModeInRead");
-    int96 = settings.rebaseMode("int96RebaseMode", "spark.sql.parquet.int96RebaseModeInRead");
+            settings.flag(Setting.CASE_SENSITIVE),
+            settings.flag(Setting.MATCH_FIELD_IDS),
+            settings.flag(Setting.IGNORE_MISSING_FIELD_IDS),
+            settings.flag(Setting.NULL_STRUCT_IF_FIELDS_MISSING));
+    datetimes = settings.get(Setting.DATETIME_REBASE, RebaseMode.class);
+    int96 = settings.get(Setting.INT96_REBASE, RebaseMode.class);
     impalaZone =
-        settings.flag("spark.sql.parquet.int96TimestampConversion", false)
-            ? Calendars.zone(settings.text("spark.sql.session.timeZone", defaultZone()))
+        settings.flag(Setting.INT96_CONVERSION)
+            ? Calendars.zone(settings.get(Setting.TIME_ZONE, String.class))
             : null;
   }
 
@@ -49,7 +49,7 @@ public final class FileSemantics implements Serializable {
    * @throws IllegalArgumentException if an option has a value that Spark does not accept
    */
   public static FileSemantics of(SparkSession spark, Map<String, String> options) {
-    return new FileSemantics(new SparkSettings(spark, options));
+    return new FileSemantics(PqStreamOptions.of(spark, options));
   }
 
   public FieldMatching matching() {

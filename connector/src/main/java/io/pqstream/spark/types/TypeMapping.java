@@ -6,8 +6,10 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.pqstream.format.Annotation;
 import io.pqstream.format.Annotation.Simple;
 import io.pqstream.format.SchemaNode;
-import io.pqstream.spark.conf.SparkSettings;
+import io.pqstream.spark.conf.PqStreamOptions;
+import io.pqstream.spark.conf.Setting;
 import io.pqstream.spark.shim.GeospatialTypes;
+import io.pqstream.spark.shim.SparkVersion;
 import java.io.Serializable;
 import java.util.EnumSet;
 import java.util.Set;
@@ -55,28 +57,21 @@ public final class TypeMapping implements Serializable {
     this.switches.addAll(switches);
   }
 
-  public static TypeMapping of(SparkSettings settings) {
-    boolean time = settings.flag("spark.sql.timeType.enabled", false);
+  public static TypeMapping of(PqStreamOptions settings) {
+    boolean time = settings.flag(Setting.TIME_TYPE);
     return new TypeMapping(Set.of())
-        .set(Switch.BINARY_AS_STRING, settings.flag("spark.sql.parquet.binaryAsString", false))
-        .set(Switch.INT96_AS_TIMESTAMP, settings.flag("spark.sql.parquet.int96AsTimestamp", true))
-        .set(
-            Switch.TIMESTAMP_NTZ,
-            settings.flag("spark.sql.parquet.inferTimestampNTZ.enabled", true))
-        .set(Switch.NANOS_AS_LONG, settings.flag("spark.sql.legacy.parquet.nanosAsLong", false))
-        .set(Switch.NANOS_TIMESTAMPS, settings.flag("spark.sql.timestampNanosTypes.enabled", false))
+        .set(Switch.BINARY_AS_STRING, settings.flag(Setting.BINARY_AS_STRING))
+        .set(Switch.INT96_AS_TIMESTAMP, settings.flag(Setting.INT96_AS_TIMESTAMP))
+        .set(Switch.TIMESTAMP_NTZ, settings.flag(Setting.INFER_TIMESTAMP_NTZ))
+        .set(Switch.NANOS_AS_LONG, settings.flag(Setting.NANOS_AS_LONG))
+        .set(Switch.NANOS_TIMESTAMPS, settings.flag(Setting.NANOS_TIMESTAMPS))
         .set(Switch.MICROS_TIME, time)
-        .set(Switch.NANOS_TIME, time && settings.since(4, 3))
-        // Spark 4.1.0 began to map UNKNOWN, and a later patch put that behind this setting.
-        .set(
-            Switch.VOID,
-            settings.flag(
-                "spark.sql.parquet.reader.respectUnknownTypeAnnotation.enabled",
-                settings.since(4, 1)))
-        .set(Switch.VARIANT, settings.since(4, 1))
+        .set(Switch.NANOS_TIME, time && SparkVersion.isAtLeast(4, 3))
+        .set(Switch.VOID, settings.flag(Setting.UNKNOWN_AS_VOID))
+        .set(Switch.VARIANT, SparkVersion.isAtLeast(4, 1))
         .set(
             Switch.GEOSPATIAL,
-            settings.since(4, 2) && settings.flag("spark.sql.geospatial.enabled", false));
+            SparkVersion.isAtLeast(4, 2) && settings.flag(Setting.GEOSPATIAL_TYPES));
   }
 
   private TypeMapping set(Switch name, boolean on) {

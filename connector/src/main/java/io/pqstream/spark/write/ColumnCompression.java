@@ -4,6 +4,8 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.pqstream.spark.conf.PqStreamOptions;
+import io.pqstream.spark.conf.Setting;
+import io.pqstream.spark.conf.Syntax;
 import io.pqstream.write.Field;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -42,8 +44,8 @@ final class ColumnCompression {
   private final List<Compression> leaves = new ArrayList<>();
 
   private ColumnCompression(PqStreamOptions options) {
-    codecs = bySpelling(options.columnCompression());
-    levels = bySpelling(options.columnCompressionLevels());
+    codecs = bySpelling(options.byColumn(Setting.COMPRESSION, String.class));
+    levels = bySpelling(options.byColumn(Setting.COMPRESSION_LEVEL, Integer.class));
   }
 
   /**
@@ -89,10 +91,13 @@ final class ColumnCompression {
     Compression tagged =
         codecTag == null
             ? inherited
-            : inherited.withCodec(Compression.parse(codecTag, CodecMetadata.CODEC + " of " + name));
+            : inherited.withCodec(
+                Compression.CODECS.parse(CodecMetadata.CODEC + " of " + name, codecTag));
     String codec = find(codecs, spellings);
     Compression chosen =
-        codec == null ? tagged : inherited.withCodec(Compression.parse(codec, CODEC_OPTION + name));
+        codec == null
+            ? tagged
+            : inherited.withCodec(Compression.CODECS.parse(CODEC_OPTION + name, codec));
 
     Integer level = find(levels, spellings);
     if (level != null) {
@@ -103,7 +108,7 @@ final class ColumnCompression {
       return chosen;
     }
     String source = CodecMetadata.LEVEL + " of " + name;
-    return chosen.withLevel(parseLevel(levelTag, source), source);
+    return chosen.withLevel(Syntax.INTEGER.parse(source, levelTag), source);
   }
 
   private void requireKnownColumn(String key, String prefix, Field root) {
@@ -122,7 +127,15 @@ final class ColumnCompression {
 
   private static <T> Map<String, T> bySpelling(Map<String, T> byColumn) {
     Map<String, T> respelled = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    byColumn.forEach((column, value) -> respelled.put(spelling(column), value));
+    byColumn.forEach(
+        (column, value) -> {
+          T other = respelled.put(spelling(column), value);
+          if (other != null && !other.equals(value)) {
+            throw new IllegalArgumentException(
+                "Two spellings of the column %s ask for the compression '%s' and '%s'. Keep one."
+                    .formatted(column, other, value));
+          }
+        });
     return respelled;
   }
 
@@ -158,15 +171,6 @@ final class ColumnCompression {
       return value.isNull() ? null : value.isTextual() ? value.textValue() : value.toString();
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
-    }
-  }
-
-  private static int parseLevel(String level, String source) {
-    try {
-      return Integer.parseInt(level.strip());
-    } catch (NumberFormatException e) {
-      throw new IllegalArgumentException(
-          "pqstream does not accept '" + level + "' for " + source + ". Use a whole number.", e);
     }
   }
 }

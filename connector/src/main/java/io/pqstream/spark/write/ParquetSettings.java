@@ -2,13 +2,15 @@ package io.pqstream.spark.write;
 
 import io.pqstream.format.Codec;
 import io.pqstream.spark.conf.PqStreamOptions;
+import io.pqstream.spark.conf.Setting;
+import io.pqstream.spark.conf.Syntax;
 import io.pqstream.write.ColumnOptions;
 import io.pqstream.write.WriteOptions;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,13 @@ final class ParquetSettings {
           "parquet.encryption.footer.key",
           "parquet.encryption.column.keys",
           "parquet.encryption.uniform.key");
+
+  private static final Syntax<Boolean> IS_VERSION_2 =
+      Syntax.choice(
+          "v1 or v2", Map.of("v1", false, "parquet_1_0", false, "v2", true, "parquet_2_0", true));
+  private static final Syntax<Double> PROBABILITY =
+      new Syntax<Double>("a number", Double::valueOf)
+          .where("a number between 0 and 1", rate -> rate > 0 && rate < 1);
 
   /** The largest page or dictionary that leaves room for one more row in an array. */
   private static final int LARGEST_PAGE = 1 << 30;
@@ -77,27 +86,30 @@ final class ParquetSettings {
   /** Returns a codec with the level that pqstream's option, or else Parquet's key, gives it. */
   Compression compression(Codec codec, PqStreamOptions ours) {
     Compression usual = Compression.of(codec);
-    if (ours.compressionLevel().isPresent()) {
-      return usual.withLevel(ours.compressionLevel().getAsInt(), "compressionLevel");
+    Optional<Integer> level = ours.find(Setting.COMPRESSION_LEVEL, Integer.class);
+    if (level.isPresent()) {
+      return usual.withLevel(level.get(), "compressionLevel");
     }
     return codec == Codec.ZSTD
-        ? usual.withLevel(
-            parse(ZSTD_LEVEL, usual.level(), "a whole number", Integer::valueOf), ZSTD_LEVEL)
+        ? usual.withLevel(parse(ZSTD_LEVEL, usual.level(), Syntax.INTEGER), ZSTD_LEVEL)
         : usual;
   }
 
   /** Returns the options of a file. pqstream's own come before Parquet's keys. */
   WriteOptions fileOptions(PqStreamOptions ours) {
     WriteOptions usual = WriteOptions.DEFAULT;
-    long pageSize = ours.pageSize().orElseGet(() -> positive(PAGE_SIZE, usual.pageSize()));
+    long pageSize =
+        ours.find(Setting.PAGE_SIZE, Long.class)
+            .orElseGet(() -> positive(PAGE_SIZE, usual.pageSize()));
     return new WriteOptions(
         (int) Math.min(pageSize, LARGEST_PAGE),
         positive("parquet.page.row.count.limit", usual.pageRows(), LARGEST_PAGE),
-        ours.rowGroupSize().orElseGet(() -> positive(ROW_GROUP_SIZE, usual.rowGroupSize())),
-        ours.rowGroupDataSize().orElse(usual.rowGroupDataSize()),
+        ours.find(Setting.ROW_GROUP_SIZE, Long.class)
+            .orElseGet(() -> positive(ROW_GROUP_SIZE, usual.rowGroupSize())),
+        ours.find(Setting.ROW_GROUP_DATA_SIZE, Long.class).orElse(usual.rowGroupDataSize()),
         positive("parquet.block.row.count.limit", usual.rowGroupRows()),
         positive("parquet.dictionary.page.size", usual.dictionarySize(), LARGEST_PAGE),
-        parse("parquet.writer.version", false, "v1 or v2", ParquetSettings::isVersion2),
+        parse("parquet.writer.version", false, IS_VERSION_2),
         flag("parquet.page.write-checksum.enabled", usual.checksums()),
         positive("parquet.statistics.truncate.length", usual.statisticsLength(), LONGEST_BOUND),
         positive("parquet.columnindex.truncate.length", usual.indexLength(), LONGEST_BOUND));
@@ -124,7 +136,7 @@ final class ParquetSettings {
     String rate = forColumn("parquet.bloom.filter.fpp", path);
     return new ColumnOptions.BloomFilter(
         distinctValues,
-        parse(rate, 0.01, "a number between 0 and 1", ParquetSettings::probability),
+        parse(rate, 0.01, PROBABILITY),
         positive("parquet.bloom.filter.max.bytes", 1 << 20, Integer.MAX_VALUE));
   }
 
@@ -133,7 +145,7 @@ final class ParquetSettings {
   }
 
   private boolean flag(String key, boolean otherwise) {
-    return parse(key, otherwise, "true or false", ParquetSettings::isTrue);
+    return parse(key, otherwise, Syntax.FLAG);
   }
 
   private int positive(String key, int otherwise, int most) {
@@ -141,44 +153,11 @@ final class ParquetSettings {
   }
 
   private long positive(String key, long otherwise) {
-    return parse(key, otherwise, "a whole number above zero", ParquetSettings::aboveZero);
+    return parse(key, otherwise, Syntax.POSITIVE);
   }
 
-  private <T> T parse(String key, T otherwise, String accepted, Function<String, T> parser) {
-    String value = values.get(key);
-    try {
-      return value == null ? otherwise : parser.apply(value.toLowerCase(Locale.ROOT));
-    } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(
-          "pqstream does not accept '" + value + "' for " + key + ". Use " + accepted + ".", e);
-    }
-  }
-
-  private static boolean isVersion2(String text) {
-    require(List.of("v1", "parquet_1_0", "v2", "parquet_2_0").contains(text));
-    return text.contains("2");
-  }
-
-  private static boolean isTrue(String text) {
-    require(text.equals("true") || text.equals("false"));
-    return text.equals("true");
-  }
-
-  private static long aboveZero(String text) {
-    long value = Long.parseLong(text);
-    require(value > 0);
-    return value;
-  }
-
-  private static double probability(String text) {
-    double value = Double.parseDouble(text);
-    require(value > 0 && value < 1);
-    return value;
-  }
-
-  private static void require(boolean acceptable) {
-    if (!acceptable) {
-      throw new IllegalArgumentException("Out of range");
-    }
+  private <T> T parse(String key, T otherwise, Syntax<T> syntax) {
+    String text = values.get(key);
+    return text == null ? otherwise : syntax.parse(key, text);
   }
 }

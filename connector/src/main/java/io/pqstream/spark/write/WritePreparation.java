@@ -6,6 +6,7 @@ import io.pqstream.format.SchemaNode;
 import io.pqstream.spark.conf.HadoopConfigurations;
 import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.spark.conf.PqStreamOptions.Fallback;
+import io.pqstream.spark.conf.Setting;
 import io.pqstream.spark.shim.SparkInternal;
 import io.pqstream.spark.write.SparkWrite.Shredding;
 import io.pqstream.write.ColumnOptions;
@@ -75,7 +76,7 @@ public final class WritePreparation {
     return SparkInternal.PARQUET_WRITER.require(
         () -> {
           WritePreparation write = new WritePreparation(spark, job, options, schema);
-          if (write.options.writeSidecar()) {
+          if (write.options.flag(Setting.WRITE_SIDECAR)) {
             SidecarCommitter.install(spark, job, write.sparkWrite.commitProtocol());
           }
           return write.fallbackReason == null ? write.ownWriter() : write.sparksWriter();
@@ -97,7 +98,7 @@ public final class WritePreparation {
         () -> {
           Job job = SparkWrite.newJob(HadoopConfigurations.of(spark, options));
           WritePreparation write = new WritePreparation(spark, job, options, schema);
-          if (write.options.writeSidecar()) {
+          if (write.options.flag(Setting.WRITE_SIDECAR)) {
             SidecarCommitter.check(job, write.sparkWrite.commitProtocol(), dynamicOverwrite);
           }
           if (write.fallbackReason == null) {
@@ -116,12 +117,14 @@ public final class WritePreparation {
     Configuration job = new Configuration(false);
     ParquetSettings.copyOptions(tableOptions, job);
     ParquetSettings settings = new ParquetSettings(job);
-    String name = job.get(ParquetSettings.CODEC, options.compression());
+    String name =
+        job.get(
+            ParquetSettings.CODEC, options.find(Setting.COMPRESSION, String.class).orElse(null));
     Compression compression =
         name == null ? Compression.DEFAULT : settings.compression(fileCodec(name), options);
     options
-        .columnCompression()
-        .forEach((column, codec) -> Compression.parse(codec, "compression." + column));
+        .byColumn(Setting.COMPRESSION, String.class)
+        .forEach((column, codec) -> Compression.CODECS.parse("compression." + column, codec));
     settings.fileOptions(options);
     settings.columnOptions("", compression);
   }
@@ -151,7 +154,10 @@ public final class WritePreparation {
   private Codec codec() {
     boolean parquetOption =
         !given.containsKey("compression") && given.containsKey(ParquetSettings.CODEC);
-    String name = parquetOption ? given.get(ParquetSettings.CODEC) : options.compression();
+    String name =
+        parquetOption
+            ? given.get(ParquetSettings.CODEC)
+            : options.find(Setting.COMPRESSION, String.class).orElse(null);
     if (name == null) {
       name = sparkWrite.explicitCodec();
     }
@@ -160,7 +166,7 @@ public final class WritePreparation {
 
   /** A whole file may be LZO, which Spark's writer then takes. A single column may not. */
   private static Codec fileCodec(String name) {
-    return name.equalsIgnoreCase("lzo") ? Codec.LZO : Compression.parse(name, "compression");
+    return name.equalsIgnoreCase("lzo") ? Codec.LZO : Compression.CODECS.parse("compression", name);
   }
 
   private @Nullable String whySparkMustWrite() {
@@ -206,13 +212,13 @@ public final class WritePreparation {
       configuration.setInt(ParquetSettings.ZSTD_LEVEL, fileCompression.level());
     }
     options
-        .pageSize()
+        .find(Setting.PAGE_SIZE, Long.class)
         .ifPresent(
             size ->
                 configuration.setLong(
                     ParquetSettings.PAGE_SIZE, Math.min(size, Integer.MAX_VALUE)));
     options
-        .rowGroupSize()
+        .find(Setting.ROW_GROUP_SIZE, Long.class)
         .ifPresent(size -> configuration.setLong(ParquetSettings.ROW_GROUP_SIZE, size));
     return sparkWrite.factory();
   }

@@ -3,7 +3,7 @@ package io.pqstream.spark.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.pqstream.spark.conf.SparkSettings;
+import io.pqstream.spark.shim.SparkVersion;
 import io.pqstream.testing.SharedSpark;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -28,7 +28,7 @@ public record Parity(
   }
 
   static boolean sparkSince(int major, int minor) {
-    return new SparkSettings(SharedSpark.session(), Map.of()).since(major, minor);
+    return SparkVersion.isAtLeast(major, minor);
   }
 
   Parity schema(String ddl) {

@@ -1,0 +1,12 @@
+package io.pqstream.spark.shim;
+
+/** The version of the running Spark. */
+public final class SparkVersion {
+  private SparkVersion() {}
+
+  public static boolean isAtLeast(int major, int minor) {
+    String[] parts = org.apache.spark.package$.MODULE$.SPARK_VERSION().split("\\D+", -1);
+    int running = Integer.parseInt(parts[0]);
+    return running != major ? running > major : Integer.parseInt(parts[1]) >= minor;
+  }
+}
