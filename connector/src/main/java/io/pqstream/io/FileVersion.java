@@ -1,9 +1,11 @@
 package io.pqstream.io;
 
+import java.io.File;
 import java.io.Serializable;
 import org.apache.hadoop.fs.EtagSource;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,18 +13,36 @@ import org.jspecify.annotations.Nullable;
  *
  * @param path as Hadoop's {@code Path.toString()} spells it, so not URL-encoded
  * @param modificationTime in milliseconds, or 0 if the listing does not know it. Such a file is
- *     never cached, and no sidecar vouches for it
+ *     never cached, and no sidecar describes it
+ * @param etag the store's ETag, or a tag made of the file's id where the store has those instead
  */
 public record FileVersion(String path, long length, long modificationTime, @Nullable String etag)
     implements Serializable {
 
   public static FileVersion of(FileStatus status) {
     String etag = status instanceof EtagSource source ? source.getEtag() : null;
+    if (status instanceof HdfsFileStatus hdfs && hdfs.getFileId() > 0) {
+      // A file that is replaced gets a new id. One that is truncated and appended to keeps it.
+      etag = "id-" + hdfs.getFileId() + "-" + status.getModificationTime();
+    }
     return new FileVersion(
         status.getPath().toString(),
         status.getLen(),
         status.getModificationTime(),
         etag == null || etag.isEmpty() ? null : etag);
+  }
+
+  public FileVersion withEtag(@Nullable String tag) {
+    return new FileVersion(path, length, modificationTime, tag);
+  }
+
+  /**
+   * Returns a local file's version with its present {@link Inode} as the tag, and any other as is.
+   */
+  public FileVersion withLocalTag() {
+    Inode inode =
+        path.startsWith("file:") ? Inode.of(new File(hadoopPath().toUri().getPath())) : null;
+    return inode == null ? this : withEtag("inode-" + inode.number() + "-" + inode.changed());
   }
 
   public Path hadoopPath() {
@@ -34,7 +54,7 @@ public record FileVersion(String path, long length, long modificationTime, @Null
     return modificationTime > 0 || etag != null;
   }
 
-  /** Returns whether what is read of this version now holds for it for good. */
+  /** Returns whether a cache may use this version as a key: the next write will not share it. */
   public boolean isCacheable() {
     return etag != null || (modificationTime > 0 && millisUntilSettled() == 0);
   }

@@ -2,12 +2,13 @@ package io.pqstream.io;
 
 import java.io.EOFException;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
-/** A source that holds its file to the version that was listed. */
+/** A source whose reads fail unless its file is still the version that was listed. */
 public abstract class ListedFile implements FileSource {
   private final FileVersion version;
 
-  public ListedFile(FileVersion version) {
+  protected ListedFile(FileVersion version) {
     this.version = version;
   }
 
@@ -24,6 +25,12 @@ public abstract class ListedFile implements FileSource {
   public final long length() {
     return version.length();
   }
+
+  /**
+   * Returns a value under which later queries may reuse what is read from this source, or null if
+   * they must read it again.
+   */
+  public abstract @Nullable Object reuseKey() throws IOException;
 
   /** Asks the file system, and throws if the file is gone or is another version. */
   public abstract void requireUnchanged() throws IOException;

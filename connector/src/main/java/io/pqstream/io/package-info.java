@@ -1,6 +1,6 @@
 /**
- * Fetches byte ranges: sources, read-ahead, retries and the disk cache. May use Hadoop's file
- * systems, and never decompresses.
+ * What all sources of byte ranges have in common. It and its subpackages may use Hadoop's file
+ * systems, and never decompress.
  */
 @NullMarked
 package io.pqstream.io;

@@ -11,6 +11,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.EtagSource;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSInputStream;
 import org.apache.hadoop.fs.FileStatus;
@@ -41,6 +42,9 @@ public final class RemoteStore {
   public final AtomicInteger openStreams = new AtomicInteger();
   public final Set<String> threads = ConcurrentHashMap.newKeySet();
   public volatile Interference interference = Read::length;
+
+  /** The ETag in every status, which {@link #list} drops as Spark does. */
+  public volatile String etag = "";
 
   /** Returns a store with no history, which takes the place of the last. */
   public static RemoteStore start() {
@@ -98,13 +102,7 @@ public final class RemoteStore {
     public FileStatus getFileStatus(Path path) throws IOException {
       current.statusCalls.incrementAndGet();
       FileStatus local = super.getFileStatus(path);
-      return new FileStatus(
-          local.getLen(),
-          local.isDirectory(),
-          1,
-          1 << 25,
-          local.getModificationTime(),
-          local.getPath());
+      return new Status(local, current.etag);
     }
 
     @Override
@@ -117,6 +115,27 @@ public final class RemoteStore {
     public FSDataInputStream open(Path path, int bufferSize) throws IOException {
       FSDataInputStream in = disk.open(new Path(path.toUri().getPath()), bufferSize);
       return new FSDataInputStream(new Connection(current, path.getName(), in));
+    }
+  }
+
+  private static final class Status extends FileStatus implements EtagSource {
+    private static final long serialVersionUID = 1L;
+    private final String etag;
+
+    Status(FileStatus local, String etag) {
+      super(
+          local.getLen(),
+          local.isDirectory(),
+          1,
+          1 << 25,
+          local.getModificationTime(),
+          local.getPath());
+      this.etag = etag;
+    }
+
+    @Override
+    public String getEtag() {
+      return etag;
     }
   }
 

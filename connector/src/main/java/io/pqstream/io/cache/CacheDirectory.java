@@ -34,7 +34,7 @@ import java.util.regex.Pattern;
  * The files of one user's cache, laid out as docs/remote.md describes. Only regular files with the
  * cache's own names, in folders with its own names, are ever counted or deleted.
  */
-public record CacheDirectory(Path root) {
+record CacheDirectory(Path root) {
   /** What a folder takes on disk, and the unit to which an entry's size is rounded up. */
   static final int DISK_BLOCK = 4096;
 

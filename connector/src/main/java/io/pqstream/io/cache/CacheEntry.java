@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It holds the bytes, then a checksum for each block of them, so that part of it can be read and
  * checked. The checksums also cover the names, so an entry in the wrong place does not pass.
  */
-public record CacheEntry(Path file, ByteRange range) {
+record CacheEntry(Path file, ByteRange range) {
   private static final int BLOCK = 64 << 10;
   private static final Pattern NAME =
       Pattern.compile("[0-7][0-9a-f]{15}-[0-7][0-9a-f]{15}\\.range");

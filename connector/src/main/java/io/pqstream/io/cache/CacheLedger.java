@@ -5,43 +5,37 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.channels.OverlappingFileLockException;
-import java.nio.file.Path;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The right to change a cache, and the count of its bytes that all its JVMs share.
+ * The lock file of a cache, which also holds the count of its bytes for all JVMs.
  *
  * <p>The count is raised before an entry is written, so a crash leaves it too high and never too
  * low; the next eviction counts afresh. The operating system frees the lock of a JVM that dies.
  */
 final class CacheLedger implements Closeable {
-  /** A process loses its lock when it closes any handle to the file, so threads take turns. */
-  private static final Map<Path, Semaphore> TURNS = new ConcurrentHashMap<>();
-
   private static final long POLL_MILLIS = 2;
 
-  private final Semaphore turn;
+  private final Lock turn;
   private final RandomAccessFile file;
 
-  private CacheLedger(Semaphore turn, RandomAccessFile file) {
+  private CacheLedger(Lock turn, RandomAccessFile file) {
     this.turn = turn;
     this.file = file;
   }
 
   /**
    * Returns the locked ledger, or null if others held it all the while or the wait was interrupted.
+   *
+   * @param turn taken first, since a process loses its lock when any thread closes the file
    */
-  static @Nullable CacheLedger lock(CacheDirectory directory, long patienceMillis)
+  static @Nullable CacheLedger lock(CacheDirectory directory, Lock turn, long patienceMillis)
       throws IOException {
     long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(patienceMillis);
-    Semaphore turn =
-        TURNS.computeIfAbsent(directory.root().toRealPath(), root -> new Semaphore(1, true));
     try {
-      if (!turn.tryAcquire(patienceMillis, TimeUnit.MILLISECONDS)) {
+      if (!turn.tryLock(patienceMillis, TimeUnit.MILLISECONDS)) {
         return null;
       }
       RandomAccessFile file = null;
@@ -49,10 +43,8 @@ final class CacheLedger implements Closeable {
       try {
         CacheDirectory.createFile(directory.ledger());
         file = new RandomAccessFile(directory.ledger().toFile(), "rw");
-        locked = tryLock(file);
-        while (!locked && deadline - System.nanoTime() > 0) {
+        while (!(locked = tryLock(file)) && deadline - System.nanoTime() > 0) {
           Thread.sleep(POLL_MILLIS);
-          locked = tryLock(file);
         }
         return locked ? new CacheLedger(turn, file) : null;
       } finally {
@@ -69,7 +61,7 @@ final class CacheLedger implements Closeable {
   private static boolean tryLock(RandomAccessFile file) throws IOException {
     try {
       return file.getChannel().tryLock() != null;
-    } catch (OverlappingFileLockException heldThroughAnotherClassLoader) {
+    } catch (OverlappingFileLockException heldElsewhereInThisJvm) {
       return false;
     }
   }
@@ -95,13 +87,13 @@ final class CacheLedger implements Closeable {
     release(turn, file);
   }
 
-  private static void release(Semaphore turn, @Nullable RandomAccessFile file) throws IOException {
+  private static void release(Lock turn, @Nullable RandomAccessFile file) throws IOException {
     try {
       if (file != null) {
         file.close();
       }
     } finally {
-      turn.release();
+      turn.unlock();
     }
   }
 }

@@ -12,8 +12,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What the disk cache holds of one version of one file, as of the first question. Any thread may
- * call it. Nothing here fails: what cannot be read is missing, and what cannot be stored is not.
+ * What the disk cache holds of one version of one file, listed at the first call. Any thread may
+ * call it. Nothing here throws: an unreadable entry counts as missing, and a failed write is
+ * dropped.
  */
 public final class CachedRanges {
   private static final Logger LOG = LoggerFactory.getLogger(CachedRanges.class);
@@ -31,6 +32,11 @@ public final class CachedRanges {
     this.cache = cache;
     this.folder = folder;
     this.capacity = capacity;
+  }
+
+  /** Returns the folder, whose path differs for each version of a file and each cache. */
+  public Path folder() {
+    return folder;
   }
 
   public boolean holds(long start, long end) {

@@ -1,6 +1,5 @@
 package io.pqstream.io.cache;
 
-import io.pqstream.io.FetchOptions;
 import io.pqstream.io.FileVersion;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -12,9 +11,8 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.UserPrincipal;
 import java.time.Instant;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,7 +25,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class DiskCache {
   private static final Logger LOG = LoggerFactory.getLogger(DiskCache.class);
-  private static final Map<String, DiskCache> OPEN = new ConcurrentHashMap<>();
   private static final long STORE_PATIENCE_MILLIS = 2_000;
   private static final long CLEAR_PATIENCE_MILLIS = 60_000;
   private static final long PAUSE_MINUTES = 10;
@@ -42,10 +39,12 @@ public final class DiskCache {
   private record Home(UserPrincipal user, CacheDirectory directory) {}
 
   private final String cacheDir;
+  private final ReentrantLock turn = new ReentrantLock(true);
   private @Nullable Home home;
   private long pausedUntil = System.nanoTime();
 
-  private DiskCache(String cacheDir) {
+  /** Touches no file until the first use. */
+  public DiskCache(String cacheDir) {
     this.cacheDir = cacheDir;
   }
 
@@ -62,7 +61,8 @@ public final class DiskCache {
   public static Stats clear(Path dir) throws IOException {
     Stats total = new Stats(0, 0, 0);
     for (CacheDirectory directory : CacheDirectory.allIn(dir)) {
-      try (CacheLedger ledger = CacheLedger.lock(directory, CLEAR_PATIENCE_MILLIS)) {
+      try (CacheLedger ledger =
+          CacheLedger.lock(directory, new ReentrantLock(), CLEAR_PATIENCE_MILLIS)) {
         if (ledger == null) {
           throw new IOException("Another process keeps " + directory.ledger() + " locked");
         }
@@ -75,15 +75,13 @@ public final class DiskCache {
   }
 
   /** Returns a file's part of the cache, or null if it is to be read without one. */
-  public static @Nullable CachedRanges rangesOf(FileVersion version, FetchOptions options) {
-    if (options.cacheDir() == null || !version.isCacheable()) {
-      return null;
-    }
-    DiskCache cache = OPEN.computeIfAbsent(options.cacheDir(), DiskCache::new);
+  public @Nullable CachedRanges rangesOf(FileVersion version, long capacity) {
     try {
-      return new CachedRanges(cache, cache.claim().folderOf(version), options.cacheSize());
+      return version.isCacheable()
+          ? new CachedRanges(this, claim().folderOf(version), capacity)
+          : null;
     } catch (IOException | InvalidPathException e) {
-      cache.pause(e);
+      pause(e);
       return null;
     }
   }
@@ -102,7 +100,7 @@ public final class DiskCache {
     }
     try {
       CacheDirectory directory = claim();
-      try (CacheLedger ledger = CacheLedger.lock(directory, STORE_PATIENCE_MILLIS)) {
+      try (CacheLedger ledger = CacheLedger.lock(directory, turn, STORE_PATIENCE_MILLIS)) {
         if (ledger == null) {
           return false;
         }

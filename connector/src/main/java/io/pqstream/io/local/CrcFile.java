@@ -4,12 +4,9 @@ import io.pqstream.format.CorruptFileException;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
-import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.zip.CRC32;
-import org.apache.hadoop.fs.ChecksumFileSystem;
-import org.apache.hadoop.fs.FileSystem;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,7 +23,6 @@ final class CrcFile implements Closeable {
   private static final int MAGIC = 0x63726300;
   private static final int HEADER_BYTES = 8;
   private static final int WINDOW_BYTES = 4096;
-  private static final @Nullable Field VERIFY_CHECKSUM = verifyChecksumField();
 
   private final File file;
   private final FileChannel channel;
@@ -40,17 +36,7 @@ final class CrcFile implements Closeable {
     this.channel = FileChannel.open(file.toPath());
   }
 
-  /** Returns whether a file system checks such files when it reads. */
-  static boolean isVerifiedBy(FileSystem fileSystem) {
-    try {
-      return fileSystem instanceof ChecksumFileSystem
-          && (VERIFY_CHECKSUM == null || VERIFY_CHECKSUM.getBoolean(fileSystem));
-    } catch (IllegalAccessException e) {
-      return true;
-    }
-  }
-
-  /** Opens the checksums of {@code data}. Like Hadoop, it goes without ones it cannot make out. */
+  /** Opens the checksums of {@code data}. Like Hadoop, it ignores a file with a bad header. */
   static @Nullable CrcFile beside(File data) throws IOException {
     File file = new File(data.getParentFile(), "." + data.getName() + ".crc");
     if (!file.canRead()) {
@@ -115,17 +101,6 @@ final class CrcFile implements Closeable {
       count = channel.read(window, position + window.position());
     } while (count > 0 && window.position() < HEADER_BYTES);
     window.flip();
-  }
-
-  /** Hadoop has a setter for this switch, and no getter. */
-  private static @Nullable Field verifyChecksumField() {
-    try {
-      Field field = ChecksumFileSystem.class.getDeclaredField("verifyChecksum");
-      field.setAccessible(true);
-      return field;
-    } catch (NoSuchFieldException | RuntimeException e) {
-      return null;
-    }
   }
 
   @Override

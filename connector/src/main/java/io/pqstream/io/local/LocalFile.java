@@ -4,8 +4,10 @@ import io.pqstream.format.ByteRange;
 import io.pqstream.io.FetchCounters;
 import io.pqstream.io.FileChangedException;
 import io.pqstream.io.FileVersion;
+import io.pqstream.io.Inode;
 import io.pqstream.io.ListedFile;
 import io.pqstream.io.ReadAhead;
+import io.pqstream.io.shim.HadoopInternals;
 import io.pqstream.memory.Closeables;
 import io.pqstream.memory.MemoryBudget;
 import java.io.File;
@@ -17,6 +19,7 @@ import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
@@ -40,11 +43,8 @@ public final class LocalFile extends ListedFile {
           RawLocalFileSystem.class.getName(),
           "org.apache.hadoop.hive.ql.io.ProxyLocalFileSystem");
 
-  private static final ThreadLocal<ByteBuffer> STAGING =
-      ThreadLocal.withInitial(
-          () -> ByteBuffer.allocateDirect(LONGEST_READ + 2 * CrcFile.LONGEST_CHUNK));
-
   private final File file;
+  private final Supplier<ByteBuffer> staging;
   private final boolean verified;
   private final FetchCounters counters;
   private long modificationTime;
@@ -52,15 +52,27 @@ public final class LocalFile extends ListedFile {
   private @Nullable CrcFile checksums;
   private boolean closed;
 
-  public LocalFile(FileSystem fileSystem, Path path, FileVersion version, FetchCounters counters) {
+  /** Reads through {@code staging}, which gives the calling thread's {@link #newStagingBuffer}. */
+  public LocalFile(
+      FileSystem fileSystem,
+      FileVersion version,
+      Supplier<ByteBuffer> staging,
+      FetchCounters counters) {
     super(version);
+    Path path = version.hadoopPath();
+    this.staging = staging;
     this.file =
         fileSystem instanceof LocalFileSystem checksummed
             ? checksummed.pathToFile(path)
             : ((RawLocalFileSystem) fileSystem).pathToFile(path);
-    this.verified = CrcFile.isVerifiedBy(fileSystem);
+    this.verified =
+        fileSystem instanceof LocalFileSystem local && HadoopInternals.verifiesChecksums(local);
     this.counters = counters;
     this.modificationTime = version.modificationTime();
+  }
+
+  public static ByteBuffer newStagingBuffer() {
+    return ByteBuffer.allocateDirect(LONGEST_READ + 2 * CrcFile.LONGEST_CHUNK);
   }
 
   /** Returns whether reading the disk directly gives what the file system would give. */
@@ -90,7 +102,7 @@ public final class LocalFile extends ListedFile {
     int chunk = checksums == null ? 1 : checksums.chunkSize();
     long start = position - position % chunk;
     long end = Math.min(length(), (position + count + chunk - 1) / chunk * chunk);
-    ByteBuffer bytes = STAGING.get().clear().limit((int) (end - start));
+    ByteBuffer bytes = staging.get().clear().limit((int) (end - start));
     while (bytes.hasRemaining()) {
       if (data.read(bytes, start + bytes.position()) < 0) {
         throw new FileChangedException(version(), "it now has " + data.size() + " bytes", null);
@@ -112,6 +124,14 @@ public final class LocalFile extends ListedFile {
   }
 
   @Override
+  public @Nullable Object reuseKey() throws IOException {
+    // Opening first makes NFS refresh the attributes.
+    requireUnchanged();
+    Inode inode = Inode.of(file);
+    return inode != null && inode.isSettled() ? List.of(version(), inode) : null;
+  }
+
+  @Override
   public void requireUnchanged() throws IOException {
     if (channel().size() != length()) {
       throw changed();
@@ -120,8 +140,8 @@ public final class LocalFile extends ListedFile {
   }
 
   /**
-   * A write sets the time before its bytes can be read, so a check after a read vouches for it. A
-   * deleted file has no time, and stays whole for as long as it is open.
+   * A write sets the time before its bytes can be read, so an unchanged time after a read proves
+   * the bytes old. A deleted file has no time, and stays whole for as long as it is open.
    */
   private void requireSameTime() throws FileChangedException {
     long now = file.lastModified();

@@ -1,4 +1,6 @@
-/** Opens a listed file as a local or a remote source, and reads its footer. */
+/**
+ * Opens a listed file as a local or a remote source, reads its footer, and owns what tasks share.
+ */
 @NullMarked
 package io.pqstream.io.open;
 

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.SocketTimeoutException;
 import java.util.Arrays;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,7 @@ final class Fetch {
   private final String file;
   private final long position;
   private final RetryPolicy policy;
+  private final IoThreads threads;
   private final Work work;
   private byte[] bytes;
   private int filled;
@@ -42,7 +44,8 @@ final class Fetch {
   private @Nullable Throwable failure;
   private @Nullable Attempt attempt;
 
-  Fetch(String file, long position, int length, RetryPolicy policy, Work work) {
+  Fetch(String file, long position, int length, RetryPolicy policy, IoThreads threads, Work work) {
+    this.threads = threads;
     this.file = file;
     this.position = position;
     this.bytes = new byte[length];
@@ -54,7 +57,11 @@ final class Fetch {
   synchronized void start() {
     Attempt next = new Attempt(policy.pauseMillis(failures));
     attempt = next;
-    next.job = IoThreads.submit(next::run);
+    try {
+      next.job = threads.submit(next::run);
+    } catch (RejectedExecutionException e) {
+      finish(new IOException("Cannot read " + file + ": the I/O threads are shut down", e));
+    }
   }
 
   /** Does work that needs no request on the calling thread. */
@@ -115,20 +122,13 @@ final class Fetch {
   }
 
   private void retryOrFail(Throwable cause) {
-    if (!RetryPolicy.isTransient(cause)) {
+    if (!StoreFailures.isTransient(cause)) {
       finish(cause);
     } else if (++failures > policy.retries()) {
+      String place = "byte " + (position + filled) + " of " + file;
       finish(
           new IOException(
-              "Cannot fetch byte "
-                  + (position + filled)
-                  + " of "
-                  + file
-                  + " in "
-                  + failures
-                  + " attempts: "
-                  + cause,
-              cause));
+              "Cannot fetch " + place + " in " + failures + " attempts: " + cause, cause));
     } else {
       LOG.warn("Resuming {} at byte {} after {}", file, position + filled, cause.toString());
       start();
@@ -178,7 +178,8 @@ final class Fetch {
         running = true;
         lastHeard = System.nanoTime();
         reached += count;
-        // The last byte stays open until the end, so that a retry always makes a request, and with
+        // The last byte counts as missing until the end, so that a retry always makes a request,
+        // and with
         // it the check of the file's version.
         int kept = Math.min(reached, target.length - 1);
         if (attempt == this && kept > filled) {

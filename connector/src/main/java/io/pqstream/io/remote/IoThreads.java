@@ -6,28 +6,44 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** The threads that fetch for every task of this JVM. They end when idle. */
-final class IoThreads {
+/** The threads that fetch for many tasks. They end when idle. */
+public final class IoThreads implements AutoCloseable {
   /** A task keeps about a dozen requests in flight, and their threads mostly wait. */
   private static final int THREADS =
       Math.min(64, Math.max(32, 8 * Runtime.getRuntime().availableProcessors()));
 
   private static final int MOST_REPLACEMENTS = 256;
-  private static final AtomicInteger NUMBER = new AtomicInteger();
-  private static final ThreadPoolExecutor POOL = newPool();
-  private static int abandoned;
 
-  private IoThreads() {}
+  private final AtomicInteger number = new AtomicInteger();
+  private final ThreadPoolExecutor pool =
+      new ThreadPoolExecutor(
+          THREADS,
+          THREADS + MOST_REPLACEMENTS,
+          30,
+          TimeUnit.SECONDS,
+          new LinkedBlockingQueue<>(),
+          this::newThread);
+  private int abandoned;
+
+  public IoThreads() {
+    pool.allowCoreThreadTimeOut(true);
+  }
 
   /** Queues work, to be run with the caller's class loader. */
-  static Job submit(Runnable work) {
+  Job submit(Runnable work) {
     Job job = new Job(work);
-    POOL.execute(job::run);
+    pool.execute(job::run);
     return job;
   }
 
+  /** Lets queued work finish, and refuses more. */
+  @Override
+  public void close() {
+    pool.shutdown();
+  }
+
   /** Work that was handed to the pool. */
-  static final class Job {
+  final class Job {
     private final Runnable work;
     private final ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
     private @Nullable Thread thread;
@@ -74,34 +90,15 @@ final class IoThreads {
     }
   }
 
-  private static synchronized void countAbandoned(int change) {
+  private synchronized void countAbandoned(int change) {
     abandoned += change;
-    int size = THREADS + Math.min(abandoned, MOST_REPLACEMENTS);
-    if (change > 0) {
-      POOL.setMaximumPoolSize(size);
-      POOL.setCorePoolSize(size);
-    } else {
-      POOL.setCorePoolSize(size);
-      POOL.setMaximumPoolSize(size);
-    }
+    pool.setCorePoolSize(THREADS + Math.min(abandoned, MOST_REPLACEMENTS));
   }
 
-  private static ThreadPoolExecutor newPool() {
-    ThreadPoolExecutor pool =
-        new ThreadPoolExecutor(
-            THREADS,
-            THREADS,
-            30,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            work -> {
-              // The thread outlives the task that starts it, so it inherits no thread-local value.
-              Thread thread =
-                  new Thread(null, work, "pqstream-io-" + NUMBER.incrementAndGet(), 0, false);
-              thread.setDaemon(true);
-              return thread;
-            });
-    pool.allowCoreThreadTimeOut(true);
-    return pool;
+  /** The thread outlives the task that starts it, so it inherits no thread-local value. */
+  private Thread newThread(Runnable work) {
+    Thread thread = new Thread(null, work, "pqstream-io-" + number.incrementAndGet(), 0, false);
+    thread.setDaemon(true);
+    return thread;
   }
 }

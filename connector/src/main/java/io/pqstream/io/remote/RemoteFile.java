@@ -6,7 +6,7 @@ import io.pqstream.io.FileVersion;
 import io.pqstream.io.ListedFile;
 import io.pqstream.io.ReadAhead;
 import io.pqstream.io.cache.CachedRanges;
-import io.pqstream.io.remote.StreamPool.Vouch;
+import io.pqstream.io.remote.StreamOpener.VersionCheck;
 import io.pqstream.memory.MemoryBudget;
 import java.io.IOException;
 import java.util.HashSet;
@@ -14,11 +14,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntConsumer;
+import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file where each request is dear. Bytes come from the disk cache, else from the file's tail if
- * that was fetched with the footer, else from the store.
+ * A file on a store with slow requests. Bytes come from the disk cache, else from the file's tail
+ * if that was fetched with the footer, else from the store.
  */
 public final class RemoteFile extends ListedFile {
   private static final int LONGEST_FETCH = 4 << 20;
@@ -28,7 +29,9 @@ public final class RemoteFile extends ListedFile {
   /** With its default settings, Spark gives a file of up to this length to one task. */
   private static final int LONGEST_UNSPLIT = 4 << 20;
 
+  private final StreamOpener opener;
   private final StreamPool streams;
+  private final IoThreads threads;
   private final @Nullable CachedRanges cache;
   private final RetryPolicy policy;
   private final AtomicBoolean widened;
@@ -38,17 +41,26 @@ public final class RemoteFile extends ListedFile {
   /** The last bytes of the file. Only those that somebody reads go into the disk cache. */
   private byte[] tail = {};
 
+  /**
+   * Makes no request yet.
+   *
+   * @param widened set once any read-ahead of the scan is widened, so that the next start wide
+   */
   public RemoteFile(
-      StreamPool streams,
       FileVersion version,
+      StreamOpener opener,
       @Nullable CachedRanges cache,
-      RetryPolicy policy,
+      Configuration settings,
+      IoThreads threads,
       AtomicBoolean widened,
-      FetchCounters counters) {
+      FetchCounters counters)
+      throws IOException {
     super(version);
-    this.streams = streams;
+    this.opener = opener;
+    this.streams = new StreamPool(opener, version, counters);
     this.cache = cache;
-    this.policy = policy;
+    this.policy = RetryPolicy.of(settings);
+    this.threads = threads;
     this.widened = widened;
     this.counters = counters;
   }
@@ -80,11 +92,8 @@ public final class RemoteFile extends ListedFile {
   /** Starts to fetch a range. The caller must {@link #await} or {@link #cancel} it. */
   Fetch start(long position, int length) {
     byte[] knownTail = tail;
-    Fetch fetch =
-        register(
-            position,
-            length,
-            (bytes, from, progress) -> fill(position, bytes, from, knownTail, progress));
+    Fetch.Work work = (bytes, from, progress) -> fill(position, bytes, from, knownTail, progress);
+    Fetch fetch = register(position, length, work);
     if (position >= length() - tail.length) {
       fetch.runHere();
     } else {
@@ -112,34 +121,29 @@ public final class RemoteFile extends ListedFile {
   }
 
   /**
-   * Fetches enough to hold a usual footer. Its version needs no check of its own if no other bytes
-   * are fetched, or their check covers it. That fails where the disk cache may hold older bytes,
-   * and where one split may be counted or pruned by this footer after another has read the old
-   * file.
+   * Fetches enough to hold a usual footer. A small file skips the version check: either nothing
+   * more is fetched, or the next request's check covers the tail too. The check is needed with a
+   * disk cache, which may supply the other bytes, and in a file of several splits, where another
+   * task may have read the old version.
    */
   private void fetchTail() throws IOException {
     long guess = Math.max(SHORTEST_TAIL, Math.min(LONGEST_TAIL, length() / 1024));
     int size = (int) Math.min(length(), guess);
     long start = length() - size;
-    Vouch vouch = cache != null || length() > LONGEST_UNSPLIT ? Vouch.ITS_OWN : Vouch.NONE;
-    Fetch fetch =
-        register(
-            start,
-            size,
-            (bytes, from, progress) ->
-                streams.read(
-                    start + from,
-                    bytes,
-                    from,
-                    size - from,
-                    from > 0 ? Vouch.ALL_SO_FAR : vouch,
-                    progress));
+    VersionCheck check =
+        cache != null || length() > LONGEST_UNSPLIT ? VersionCheck.THIS_REQUEST : VersionCheck.NONE;
+    Fetch.Work work =
+        (bytes, from, progress) -> {
+          VersionCheck needed = from > 0 ? VersionCheck.ALL_REQUESTS : check;
+          streams.read(start + from, bytes, from, size - from, needed, progress);
+        };
+    Fetch fetch = register(start, size, work);
     fetch.start();
     tail = await(fetch);
   }
 
   private Fetch register(long position, int length, Fetch.Work work) {
-    Fetch fetch = new Fetch(name(), position, length, policy, work);
+    Fetch fetch = new Fetch(name(), position, length, policy, threads, work);
     pending.add(fetch);
     return fetch;
   }
@@ -148,8 +152,9 @@ public final class RemoteFile extends ListedFile {
   private void fill(long start, byte[] bytes, int from, byte[] knownTail, IntConsumer progress)
       throws IOException {
     if (from > 0) {
-      // The rest comes from the store, whose check also vouches for what earlier attempts got.
-      streams.read(start + from, bytes, from, bytes.length - from, Vouch.ALL_SO_FAR, progress);
+      // The rest comes from the store, whose check also covers what earlier attempts got.
+      streams.read(
+          start + from, bytes, from, bytes.length - from, VersionCheck.ALL_REQUESTS, progress);
       if (cache != null) {
         cache.write(start, bytes, 0, bytes.length);
       }
@@ -185,14 +190,20 @@ public final class RemoteFile extends ListedFile {
           knownTail, (int) (position + before - tailStart), into, offset + before, last);
     }
     if (before > 0) {
-      streams.read(position, into, offset, before, Vouch.ITS_OWN, progress);
+      streams.read(position, into, offset, before, VersionCheck.THIS_REQUEST, progress);
     }
     progress.accept(last);
   }
 
   @Override
   public void requireUnchanged() throws IOException {
-    streams.requireUnchanged();
+    opener.requireUnchanged();
+  }
+
+  /** Only a user who set a disk cache has agreed to reuse across queries. */
+  @Override
+  public @Nullable Object reuseKey() {
+    return cache == null ? null : cache.folder();
   }
 
   @Override

@@ -18,23 +18,16 @@ import org.jspecify.annotations.Nullable;
  * Keeps a window of each lane's next bytes on their way, in few requests.
  *
  * <p>Lanes advance through the rows together, so each gets a share of the window in proportion to
- * its bytes. Whenever a quarter of the window is free, or a piece that is worth a request of its
- * own, one round plans the next pieces of all lanes and merges those that lie near each other. A
- * merged request is cut back into its pieces when the first is needed, so a lane that lags pins
- * only its own bytes.
+ * its bytes. When the {@link FetchWindow} has room, one round plans the next pieces of all lanes
+ * and merges those that lie near each other. A merged request is cut back into its pieces when the
+ * first is needed, so a lane that lags pins only its own bytes.
  *
  * <p>Of the bytes allowed, pieces take six eighths, the gaps between merged pieces one, and the
  * copy of a request being cut one. All planning and charging happens on the task's thread.
  */
 final class RemoteReadAhead implements ReadAhead {
-  /** Until it is widened, the window starts at this size and grows by what is read. */
-  private static final long FIRST_WINDOW = 2 << 20;
 
-  private static final long FIRST_WINDOW_PER_LANE = 16 << 10;
-  private static final long WIDEST_WINDOW = 64 << 20;
-  private static final long WIDEST_GAP = 64 << 10;
-  private static final long WORTH_A_REQUEST = 256 << 10;
-  private static final long NOT_WORTH_A_COPY = 512 << 10;
+  private static final long TOO_LONG_TO_MERGE = 512 << 10;
   private static final long LONGEST_REQUEST = 4 << 20;
 
   /** A longer read is of a page's body, which is not read twice as a header's block is. */
@@ -45,17 +38,11 @@ final class RemoteReadAhead implements ReadAhead {
   private final long allowed;
   private final AtomicBoolean widened;
   private final List<Lane> lanes = new ArrayList<>();
-
-  /** The part of merged requests that is wanted. The window narrows by it, to leave gaps room. */
-  private final double density;
+  private final FetchWindow window;
 
   private long announcedBytes;
   private long held;
-  private long consumed;
   private boolean wide;
-  private long lastWindow;
-  private long freedSinceRound;
-  private boolean freedLongPiece;
 
   /** Starts wide if {@code widened} is set, and sets it when it is widened itself. */
   RemoteReadAhead(
@@ -74,24 +61,10 @@ final class RemoteReadAhead implements ReadAhead {
       lanes.add(lane);
       announcedBytes += lane.announced.totalBytes();
     }
-    this.density = Math.max(0.1, announcedBytes / (announcedBytes + nearGaps(ranges) + 1.0));
-  }
-
-  /** Returns the bytes that nobody wants, but that merging would fetch. */
-  private static long nearGaps(List<List<ByteRange>> lanes) {
-    List<ByteRange> ranges =
-        lanes.stream()
-            .flatMap(List::stream)
-            .sorted(Comparator.comparingLong(ByteRange::start))
-            .toList();
-    long gaps = 0;
-    long end = ranges.isEmpty() ? 0 : ranges.get(0).start();
-    for (ByteRange range : ranges) {
-      long gap = range.start() - end;
-      gaps += gap > 0 && gap <= WIDEST_GAP ? gap : 0;
-      end = Math.max(end, range.end());
+    this.window = new FetchWindow(ranges, announcedBytes, allowed / 8 * 6);
+    if (wide) {
+      window.widen();
     }
-    return gaps;
   }
 
   @Override
@@ -104,6 +77,7 @@ final class RemoteReadAhead implements ReadAhead {
     if (!wide && !lanes.isEmpty()) {
       wide = true;
       widened.set(true);
+      window.widen();
       round(lanes.get(0));
     }
   }
@@ -122,29 +96,16 @@ final class RemoteReadAhead implements ReadAhead {
     release(held);
   }
 
-  private long window() {
-    long first = Math.max(FIRST_WINDOW, FIRST_WINDOW_PER_LANE * lanes.size());
-    long grown = Math.max(first, wide ? WIDEST_WINDOW : Math.min(WIDEST_WINDOW, first + consumed));
-    return (long) (density * Math.min(allowed / 8 * 6, grown));
-  }
-
-  private boolean isRoundDue() {
-    long window = window();
-    return freedLongPiece || freedSinceRound + window - lastWindow > window / 4;
-  }
-
   /** Plans and starts the next pieces of every lane, those of {@code first} before the others. */
   private void round(Lane first) {
-    long window = window();
-    lastWindow = window;
-    freedSinceRound = 0;
-    freedLongPiece = false;
-    // Not what the budget has left: a row that overdraws it needs its bytes fetched ahead the most.
+    window.startRound();
+    // This ignores what the budget has left, so that fetching goes on while a large row overdraws
+    // it.
     long room = allowed / 8 * 7 - held;
     List<Piece> planned = new ArrayList<>();
-    room -= first.plan(window, room, planned);
+    room -= first.plan(room, planned);
     for (Lane lane : lanes) {
-      room -= lane.plan(window, room, planned);
+      room -= lane.plan(room, planned);
     }
     planned.sort(Comparator.comparingLong(piece -> piece.start));
     long longestMerged = Math.min(allowed / 8, LONGEST_REQUEST);
@@ -154,8 +115,8 @@ final class RemoteReadAhead implements ReadAhead {
       for (; to < planned.size(); to++) {
         Piece next = planned.get(to);
         long gap = Math.max(0, next.start - end);
-        if (gap > Math.min(WIDEST_GAP, Math.max(0, room))
-            || Math.min(end - start, next.length()) >= NOT_WORTH_A_COPY
+        if (gap > Math.min(FetchWindow.WIDEST_GAP, Math.max(0, room))
+            || Math.min(end - start, next.length()) >= TOO_LONG_TO_MERGE
             || Math.max(end, next.end) - start > longestMerged) {
           break;
         }
@@ -197,7 +158,7 @@ final class RemoteReadAhead implements ReadAhead {
 
   /** A read that no piece holds borrows the eighth that is kept for cutting requests. */
   private int longestAlone() {
-    return (int) Math.max(WIDEST_GAP, Math.min(allowed / 8, LONGEST_REQUEST));
+    return (int) Math.max(FetchWindow.WIDEST_GAP, Math.min(allowed / 8, LONGEST_REQUEST));
   }
 
   private void charge(long bytes) {
@@ -254,7 +215,7 @@ final class RemoteReadAhead implements ReadAhead {
         if (body) {
           dropBefore(position + done);
         }
-        if (isRoundDue()) {
+        if (window.isRoundDue()) {
           round(this);
         }
       }
@@ -267,7 +228,7 @@ final class RemoteReadAhead implements ReadAhead {
         // The lane has run dry, has skipped ahead, or has gone back and reads on from there.
         dropBefore(Long.MAX_VALUE);
         int alone = Math.min(length, longestAlone());
-        boolean outgrowsShare = alone > share(window());
+        boolean outgrowsShare = alone > share();
         plannedEnd = outgrowsShare ? position + alone : position;
         round(this);
         piece = pieceAt(position);
@@ -278,7 +239,7 @@ final class RemoteReadAhead implements ReadAhead {
       receive(piece);
       int count = (int) Math.min(length, piece.end - position);
       System.arraycopy(piece.bytes, (int) (position - piece.start), into, offset, count);
-      consumed += count;
+      window.grow(count);
       strayEnd = -1;
       return count;
     }
@@ -310,21 +271,21 @@ final class RemoteReadAhead implements ReadAhead {
         receive(piece);
         pieces.removeFirst();
         piecesBytes -= piece.length();
-        freedSinceRound += piece.length();
-        freedLongPiece |= piece.length() >= WORTH_A_REQUEST;
+        window.free(piece.length());
         release(piece.length());
       }
     }
 
-    private long share(long window) {
+    private long share() {
+      long size = window.size();
       double weight = 0.8 * announced.totalBytes() / announcedBytes + 0.2 / lanes.size();
-      return announcedBytes <= window ? window : (long) (window * weight);
+      return announcedBytes <= size ? size : (long) (size * weight);
     }
 
     /** Adds pieces up to this lane's share of the window, and returns their bytes. */
-    long plan(long window, long room, List<Piece> planned) {
-      long share = share(window);
-      long parts = Math.max(2, Math.min(4, share / WORTH_A_REQUEST));
+    long plan(long room, List<Piece> planned) {
+      long share = share();
+      long parts = Math.max(2, Math.min(4, share / FetchWindow.LONG_PIECE));
       long longest = Math.min(LONGEST_REQUEST, share / parts);
       long free = Math.min(room, share - piecesBytes);
       long added = 0;

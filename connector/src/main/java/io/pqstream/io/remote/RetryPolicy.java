@@ -1,13 +1,7 @@
 package io.pqstream.io.remote;
 
-import io.pqstream.io.FileChangedException;
-import java.io.FileNotFoundException;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.AccessDeniedException;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.security.AccessControlException;
 
 /**
  * When a fetch tries again. Both waits double with each failure in a row, so a link that is only
@@ -16,14 +10,14 @@ import org.apache.hadoop.security.AccessControlException;
  * @param retries the most attempts in a row that may follow one that brought no byte
  * @param stallMillis how long a first attempt may go without a byte
  */
-public record RetryPolicy(int retries, long stallMillis) {
-  public static final String RETRIES = "pqstream.fetch.retries";
-  public static final String STALL_TIMEOUT = "pqstream.fetch.stallTimeout";
+record RetryPolicy(int retries, long stallMillis) {
+  static final String RETRIES = "pqstream.fetch.retries";
+  static final String STALL_TIMEOUT = "pqstream.fetch.stallTimeout";
 
   private static final long FIRST_PAUSE_MILLIS = 50;
   private static final int MOST_DOUBLINGS = 7;
 
-  public static RetryPolicy of(Configuration configuration) {
+  static RetryPolicy of(Configuration configuration) {
     int retries = configuration.getInt(RETRIES, 5);
     long stallMillis = configuration.getTimeDuration(STALL_TIMEOUT, 10_000, TimeUnit.MILLISECONDS);
     if (retries < 0 || stallMillis <= 0) {
@@ -31,15 +25,6 @@ public record RetryPolicy(int retries, long stallMillis) {
           RETRIES + " must be 0 or more, and " + STALL_TIMEOUT + " a positive time such as 10s");
     }
     return new RetryPolicy(retries, stallMillis);
-  }
-
-  /** Returns whether another attempt could end differently. */
-  static boolean isTransient(Throwable failure) {
-    return (failure instanceof IOException || failure instanceof UncheckedIOException)
-        && !(failure instanceof FileNotFoundException
-            || failure instanceof FileChangedException
-            || failure instanceof AccessDeniedException
-            || failure instanceof AccessControlException);
   }
 
   /** Returns the pause before an attempt. The first retry starts at once. */

@@ -153,7 +153,7 @@ public final class SidecarPlanner {
       return;
     }
     FileSources sources = new FileSources(configuration, options);
-    Sidecar sidecar = RecentSidecars.read(sources, version, options);
+    Sidecar sidecar = sources.parsed(version, Sidecar.class, () -> Sidecar.read(sources, version));
     if (mode == SidecarMode.ANY || sidecar.isOwn()) {
       try (FileSource source = sources.open(version)) {
         question.ask(folder, sidecar, source);

@@ -6,6 +6,7 @@ import io.pqstream.spark.conf.PqStreamOptions.Fallback;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
@@ -16,10 +17,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that the tasks of one scan need besides their splits, fixed on the driver.
  *
+ * @param scanId tells this scan from every other
  * @param filters hints for skipping; Spark evaluates each of them on the rows as well
  * @param fallback Spark's own reader, or null where the options forbid it
  */
 public record ReadSpec(
+    UUID scanId,
     PqStreamOptions options,
     FileSemantics semantics,
     OutputLayout layout,
@@ -38,6 +41,7 @@ public record ReadSpec(
     PqStreamOptions resolved = PqStreamOptions.of(spark, options);
     List<Filter> pushed = resolved.filterPushdown() ? List.copyOf(filters) : List.of();
     return new ReadSpec(
+        UUID.randomUUID(),
         resolved,
         FileSemantics.of(spark, options),
         layout,

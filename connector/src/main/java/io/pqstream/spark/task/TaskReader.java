@@ -3,6 +3,7 @@ package io.pqstream.spark.task;
 import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.UnsupportedFileException;
 import io.pqstream.io.open.FileSources;
+import io.pqstream.io.open.IoContext;
 import io.pqstream.memory.Closeables;
 import io.pqstream.memory.Workspace;
 import io.pqstream.read.ReadContext;
@@ -57,13 +58,27 @@ public final class TaskReader implements Closeable {
     this.filePositions = spec.layout().filePositions();
     this.vectors = new ColumnVector[spec.layout().width()];
     this.batch = new ColumnarBatch(vectors);
-    this.sources = new FileSources(spec.hadoop(), spec.options().fetch());
+    this.sources =
+        new FileSources(IoContext.shared(), spec.hadoop(), spec.options().fetch(), runId());
     long useful = ReadContext.usefulBudget(spec.layout().fileSchema());
     this.workspace = TaskWorkspace.reserve(spec.options(), useful, betweenSplits::get);
     this.context = new ReadContext(workspace, spec.options().readOptions());
     if (task != null) {
       task.addTaskCompletionListener((TaskCompletionListener) ended -> closeUnchecked());
     }
+  }
+
+  /** Each action on a DataFrame has new stages, so neither it nor a retry gets earlier footers. */
+  private @Nullable String runId() {
+    return task == null
+        ? null
+        : spec.scanId()
+            + "/"
+            + task.stageId()
+            + "."
+            + task.stageAttemptNumber()
+            + "/"
+            + task.attemptNumber();
   }
 
   /** Makes {@code next} the split that is read. The one before must have been read to its end. */

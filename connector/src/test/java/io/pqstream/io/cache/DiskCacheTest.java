@@ -13,6 +13,7 @@ import io.pqstream.io.FileVersion;
 import io.pqstream.io.RemoteStore;
 import io.pqstream.io.SampleFiles;
 import io.pqstream.io.open.FileSources;
+import io.pqstream.io.open.IoContext;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -29,6 +30,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -38,6 +40,7 @@ class DiskCacheTest {
 
   @TempDir Path folder;
   private final RemoteStore store = RemoteStore.start();
+  private final IoContext context = new IoContext();
   private Path cacheDir;
   private Path file;
   private byte[] content;
@@ -49,9 +52,17 @@ class DiskCacheTest {
     content = SampleFiles.noise(file, 3_000_000, 1);
   }
 
+  @AfterEach
+  void closeContext() {
+    context.close();
+  }
+
   private FileSources sources(long capacity) {
     return new FileSources(
-        RemoteStore.configuration(), new FetchOptions(cacheDir.toString(), capacity));
+        context,
+        RemoteStore.configuration(),
+        new FetchOptions(cacheDir.toString(), capacity),
+        null);
   }
 
   /** Reads a range as a new task would, and returns the bytes that it had to fetch. */
@@ -117,6 +128,19 @@ class DiskCacheTest {
     CacheDirectory directory = new CacheDirectory(cacheDir);
     assertThat(directory.folderOf(new FileVersion("f", 1, 1, "a")))
         .isNotEqualTo(directory.folderOf(new FileVersion("f", 1, 1, "b")));
+  }
+
+  @Test
+  void anEtagThatTheListingDroppedTellsApartVersionsOfOneLengthAndTime() throws IOException {
+    store.etag = "first";
+    read(0, 1000);
+    assertThat(read(0, 1000)).isZero();
+
+    long time = RemoteStore.list(file).modificationTime();
+    content = SampleFiles.noise(file, content.length, 2);
+    SampleFiles.setTime(file, time);
+    store.etag = "second";
+    assertThat(read(0, 1000)).isEqualTo(1000);
   }
 
   @Test
@@ -286,10 +310,10 @@ class DiskCacheTest {
       byte[] content = Files.readAllBytes(file);
       ProcessHandle parent = ProcessHandle.current().parent().orElseThrow();
       Random random = new Random(7);
+      DiskCache cache = new DiskCache(arguments[0]);
       for (int i = 0; parent.isAlive(); i++) {
         int position = random.nextInt(2_000_000);
-        DiskCache.rangesOf(RemoteStore.list(file), new FetchOptions(arguments[0], SMALL))
-            .write(position, content, position, 60_000);
+        cache.rangesOf(RemoteStore.list(file), SMALL).write(position, content, position, 60_000);
         if (i == 20) {
           System.out.println("writing");
         }

@@ -82,6 +82,20 @@ class LocalFileTest {
   }
 
   @Test
+  void checksAFileWithAColonInItsName() throws IOException {
+    Path renamed = Files.move(file, folder.resolve("12:30"));
+    Files.move(checksums, folder.resolve(".12:30.crc"));
+    SampleFiles.flipBit(renamed, 0);
+    FileVersion listed =
+        new FileVersion("file:" + renamed, content.length, SampleFiles.LONG_AGO, null);
+    try (FileSource source = sources.open(listed.withLocalTag())) {
+      assertReads(source, content, 1000, 1000);
+      assertThatThrownBy(() -> assertReads(source, content, 0, 1))
+          .hasMessageContaining(".12:30.crc");
+    }
+  }
+
+  @Test
   void checksumsThatEndEarlyAreAMismatch() throws IOException {
     Files.write(checksums, Arrays.copyOf(Files.readAllBytes(checksums), 50));
     try (FileSource source = sources.open(version)) {
@@ -104,7 +118,7 @@ class LocalFileTest {
     try (LocalFileSystem hadoop = FileSystem.newInstanceLocal(configuration)) {
       hadoop.setVerifyChecksum(false);
       try (FileSource source =
-          new LocalFile(hadoop, version.hadoopPath(), version, new FetchCounters())) {
+          new LocalFile(hadoop, version, LocalFile::newStagingBuffer, new FetchCounters())) {
         assertReads(source, content, 0, 100);
       }
     }

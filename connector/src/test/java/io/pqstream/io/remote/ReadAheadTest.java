@@ -12,6 +12,7 @@ import io.pqstream.io.ReadAhead;
 import io.pqstream.io.RemoteStore;
 import io.pqstream.io.SampleFiles;
 import io.pqstream.io.open.FileSources;
+import io.pqstream.io.open.IoContext;
 import io.pqstream.memory.MemoryBudget;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -33,8 +34,8 @@ class ReadAheadTest {
   private static byte[] content;
 
   private final RemoteStore store = RemoteStore.start();
-  private final FileSources sources =
-      new FileSources(RemoteStore.configuration(), FetchOptions.DEFAULT);
+  private final IoContext context = new IoContext();
+  private final FileSources sources = taskOf("run");
   private final MemoryBudget budget = MemoryBudget.of(32 * MIB);
 
   @BeforeAll
@@ -44,8 +45,13 @@ class ReadAheadTest {
 
   @AfterEach
   void nothingRemains() {
+    context.close();
     assertThat(budget.used()).isZero();
     assertThat(store.openStreams).hasValue(0);
+  }
+
+  private FileSources taskOf(String run) {
+    return new FileSources(context, RemoteStore.configuration(), FetchOptions.DEFAULT, run);
   }
 
   private FileSource open(String scheme) throws IOException {
@@ -171,9 +177,9 @@ class ReadAheadTest {
   @Test
   void onceWidenedTheLaterSplitsOfThatScanAloneStartWide() throws IOException {
     assertThat(firstWindow(sources)).isLessThanOrEqualTo(2 * MIB);
-    assertThat(firstWindow(sources)).isGreaterThan(5 * MIB);
-    FileSources otherScan = new FileSources(RemoteStore.configuration(), FetchOptions.DEFAULT);
-    assertThat(firstWindow(otherScan)).isLessThanOrEqualTo(2 * MIB);
+    assertThat(firstWindow(taskOf("run"))).isGreaterThan(5 * MIB);
+
+    assertThat(firstWindow(taskOf("another run"))).isLessThanOrEqualTo(2 * MIB);
   }
 
   /** Returns the bytes that a first read sets on their way, and then widens. */

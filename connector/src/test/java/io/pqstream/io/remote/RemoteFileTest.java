@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pqstream.format.ByteRange;
-import io.pqstream.format.ByteSource;
 import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.Footer;
 import io.pqstream.io.FetchOptions;
@@ -16,8 +15,9 @@ import io.pqstream.io.ReadAhead;
 import io.pqstream.io.RemoteStore;
 import io.pqstream.io.SampleFiles;
 import io.pqstream.io.open.FileSources;
-import io.pqstream.io.open.FooterCache;
-import io.pqstream.io.remote.StreamPool.Vouch;
+import io.pqstream.io.open.IoContext;
+import io.pqstream.io.remote.StreamOpener.RemoteStream;
+import io.pqstream.io.remote.StreamOpener.VersionCheck;
 import io.pqstream.memory.MemoryBudget;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -41,12 +41,17 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RemoteFileTest {
   @TempDir Path folder;
   private final RemoteStore store = RemoteStore.start();
   private final Configuration configuration = RemoteStore.configuration();
-  private final FileSources sources = new FileSources(configuration, FetchOptions.DEFAULT);
+  private final IoContext context = new IoContext();
+  private final FileSources sources =
+      new FileSources(context, configuration, FetchOptions.DEFAULT, "run");
   private Path file;
   private byte[] content;
 
@@ -58,6 +63,7 @@ class RemoteFileTest {
 
   @AfterEach
   void noStreamRemains() {
+    context.close();
     assertThat(store.openStreams).hasValue(0);
   }
 
@@ -95,26 +101,6 @@ class RemoteFileTest {
       assertThat(store.reads).hasSize(2);
       assertThat(store.bytesRead()).isEqualTo(source.length() - footer.dataEnd());
     }
-  }
-
-  @Test
-  void theFooterCacheIsBoundedAndKeepsWhatWasUsedLast() throws IOException {
-    SampleFiles.parquet(file, 1);
-    byte[] bytes = Files.readAllBytes(file);
-    FooterCache cache = new FooterCache(20_000);
-    AtomicInteger loads = new AtomicInteger();
-    FooterCache.Loader loader =
-        () -> {
-          loads.incrementAndGet();
-          return Footer.read(ByteSource.of(bytes), bytes.length);
-        };
-    for (int i = 0; i < 50; i++) {
-      cache.footer(new FileVersion("favourite", bytes.length, 1, null), null, loader);
-      cache.footer(new FileVersion("file" + i, bytes.length, 1, null), null, loader);
-    }
-    assertThat(loads).hasValue(51);
-    cache.footer(new FileVersion("file0", bytes.length, 1, null), null, loader);
-    assertThat(loads).hasValue(52);
   }
 
   @Test
@@ -269,24 +255,156 @@ class RemoteFileTest {
 
   @Test
   void aResumedRequestIsCheckedEvenOnAStreamThatKeepsItsVersion() throws IOException {
+    StreamPool streams = streamsUnder("hdfs");
+    try {
+      streams.read(0, new byte[10], 0, 10, VersionCheck.THIS_REQUEST, count -> {});
+      SampleFiles.setTime(file, SampleFiles.LONG_AGO);
+      streams.read(0, new byte[10], 0, 10, VersionCheck.THIS_REQUEST, count -> {});
+      assertThatThrownBy(
+              () -> streams.read(0, new byte[10], 0, 10, VersionCheck.ALL_REQUESTS, count -> {}))
+          .isInstanceOf(FileChangedException.class);
+    } finally {
+      streams.close();
+    }
+  }
+
+  /** Returns streams that take the mock store for the one with the given scheme. */
+  private StreamPool streamsUnder(String scheme) throws IOException {
     FileVersion listed = RemoteStore.list(file);
-    FileVersion onHdfs =
-        new FileVersion("hdfs:" + file, listed.length(), listed.modificationTime(), null);
+    FileVersion version =
+        new FileVersion(scheme + ":" + file, listed.length(), listed.modificationTime(), null);
     FileSystem client =
         new RemoteStore.Client() {
           @Override
           protected void checkPath(org.apache.hadoop.fs.Path anyScheme) {}
         };
     client.initialize(client.getUri(), configuration);
-    StreamPool streams = new StreamPool(client, onHdfs, sources.counters());
-    try {
-      streams.read(0, new byte[10], 0, 10, Vouch.ITS_OWN, count -> {});
-      SampleFiles.setTime(file, SampleFiles.LONG_AGO);
-      streams.read(0, new byte[10], 0, 10, Vouch.ITS_OWN, count -> {});
-      assertThatThrownBy(() -> streams.read(0, new byte[10], 0, 10, Vouch.ALL_SO_FAR, count -> {}))
+    return new StreamPool(
+        new HadoopStreams(client, version, sources.counters()), version, sources.counters());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "hdfs, dfs.blocksize, 100k, 1",
+    "hdfs, dfs.blocksize, 90k, 3",
+    "hdfs, dfs.client.read.prefetch.size, 999999, 3",
+    "abfss, fs.azure.io.read.tolerate.concurrent.append, false, 1",
+    "abfss, fs.azure.io.read.tolerate.concurrent.append.account, true, 3"
+  })
+  void aStreamIsCheckedOnceOnlyIfItsClientKeepsItOnOneVersion(
+      String scheme, String setting, String value, int statusCalls) throws IOException {
+    configuration.set(setting, value);
+    StreamPool streams = streamsUnder(scheme);
+    for (int request = 0; request < 3; request++) {
+      streams.read(0, new byte[10], 0, 10, VersionCheck.THIS_REQUEST, count -> {});
+    }
+    streams.close();
+    assertThat(store.statusCalls).hasValue(statusCalls);
+  }
+
+  /** Has the accessor of ABFS's AbfsRestOperationException and Google's HttpResponseException. */
+  public static final class HttpFailure extends IOException {
+    private static final long serialVersionUID = 1L;
+    private final int status;
+
+    HttpFailure(int status) {
+      super("HTTP " + status);
+      this.status = status;
+    }
+
+    public int getStatusCode() {
+      return status;
+    }
+  }
+
+  /** Fails the first read as AbfsInputStream and GoogleCloudStorageReadChannel do. */
+  private void failOnceWith(int status) {
+    AtomicBoolean failed = new AtomicBoolean();
+    store.interference =
+        read -> {
+          if (!failed.getAndSet(true)) {
+            throw new IOException(new HttpFailure(status));
+          }
+          return read.length();
+        };
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {400, 401, 403})
+  void aWrappedHttpRefusalIsNotRetried(int status) throws IOException {
+    failOnceWith(status);
+    try (FileSource source = open()) {
+      assertThatThrownBy(() -> assertReads(source, content, 0, 10))
+          .hasRootCauseMessage("HTTP " + status);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {-1, 408, 429, 443, 500, 503})
+  void aPassingHttpFailureIsRetried(int status) throws IOException {
+    failOnceWith(status);
+    try (FileSource source = open()) {
+      assertReads(source, content, 0, 10);
+    }
+  }
+
+  @Test
+  void aFailedPreconditionIsAChangedFile() throws IOException {
+    failOnceWith(412);
+    try (FileSource source = open()) {
+      assertThatThrownBy(() -> assertReads(source, content, 0, 10))
           .isInstanceOf(FileChangedException.class);
-    } finally {
-      streams.close();
+    }
+  }
+
+  @Test
+  void aGenerationThatIsGoneIsAChangedFileAndNotAMissingOne() throws IOException {
+    store.interference =
+        read -> {
+          SampleFiles.noise(file, content.length, 2);
+          throw new FileNotFoundException("Item not found");
+        };
+    try (FileSource source = open()) {
+      assertThatThrownBy(() -> assertReads(source, content, 0, 10))
+          .isInstanceOf(FileChangedException.class);
+    }
+  }
+
+  @Test
+  void streamsFromOutsideHadoopAreFetchedAheadAndResumed() throws IOException {
+    AtomicInteger opened = new AtomicInteger();
+    StreamOpener opener =
+        () -> {
+          boolean breaks = opened.getAndIncrement() == 0;
+          return new RemoteStream() {
+            @Override
+            public int read(long position, byte[] into, int offset, int length) throws IOException {
+              if (breaks) {
+                throw new SocketException("Connection reset");
+              }
+              System.arraycopy(content, (int) position, into, offset, length);
+              return length;
+            }
+
+            @Override
+            public void close() {}
+          };
+        };
+    List<List<ByteRange>> all = List.of(List.of(new ByteRange(0, content.length)));
+    try (FileSource source =
+            sources.open(new FileVersion("other://table/file", content.length, 0, null), opener);
+        ReadAhead ahead = source.readAhead(all, 8 << 20, MemoryBudget.of(8 << 20))) {
+      SampleFiles.assertReadsPages(ahead.lane(0), content, 0, content.length, 10_000);
+    }
+    assertThat(sources.counters().requests()).isBetween(2L, 6L);
+  }
+
+  @Test
+  void aClosedContextRefusesReads() throws IOException {
+    try (FileSource source = open()) {
+      context.close();
+      assertThatThrownBy(() -> assertReads(source, content, 0, 10))
+          .hasMessageContaining("shut down");
     }
   }
 

@@ -12,6 +12,7 @@ import io.pqstream.testing.SharedSpark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
@@ -133,6 +134,20 @@ class RemoteScanTest {
     SampleFiles.parquet(root.resolve("half=1/f3"), 1, 2, 3);
     assertThatThrownBy(listed::collectAsList)
         .hasStackTraceContaining("changed after it was listed");
+  }
+
+  @Test
+  void aFileReplacedWithTheSameLengthAndTimeIsReadAnew() throws IOException {
+    Path file = SampleFiles.parquet(root.resolve("half=0/f0"), 70);
+    long length = Files.size(file);
+    Dataset<Row> view = spark.sql("select * from pqstream.`" + RemoteStore.uri(root) + "`");
+    List<Dataset<Row>> queries = List.of(load(Map.of()).where("key = 71"), view.where("key = 71"));
+    assertThat(queries).allSatisfy(query -> assertThat(query.collectAsList()).isEmpty());
+
+    assertThat(SampleFiles.parquet(file, 71)).hasSize(length);
+    assertThat(queries)
+        .allSatisfy(query -> assertThat(query.collectAsList()).hasSize(SampleFiles.GROUP_ROWS));
+    assertThat(load(Map.of()).where("key = 71").count()).isEqualTo(SampleFiles.GROUP_ROWS);
   }
 
   @Test
