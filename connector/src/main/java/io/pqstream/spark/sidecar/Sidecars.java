@@ -94,7 +94,7 @@ public final class Sidecars {
   }
 
   /** Returns the deepest folder that holds all files and is not a partition, if there is one. */
-  private static List<Path> datasetAbove(List<FileVersion> files) {
+  public static List<Path> datasetAbove(List<FileVersion> files) {
     Path folder = files.get(0).hadoopPath().getParent();
     for (FileVersion file : files) {
       while (folder != null && !file.path().startsWith(folder + (folder.isRoot() ? "" : "/"))) {

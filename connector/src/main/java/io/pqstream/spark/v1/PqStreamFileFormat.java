@@ -6,6 +6,7 @@ import io.pqstream.spark.schema.DataSchema;
 import io.pqstream.spark.shim.ByName;
 import io.pqstream.spark.shim.ScalaCollections;
 import io.pqstream.spark.shim.SparkInternal;
+import io.pqstream.spark.sidecar.Sidecars;
 import io.pqstream.spark.task.OutputLayout;
 import io.pqstream.spark.task.ReadSpec;
 import io.pqstream.spark.write.WritePreparation;
@@ -42,6 +43,11 @@ public final class PqStreamFileFormat extends ParquetFileFormat {
   /** The option by which the plan says whether it expects batches or rows. */
   public static final String RETURNING_BATCH = "returning_batch";
 
+  /**
+   * Where the files of {@link #inferSchema} lie. Spark gives a SQL path's format no path option.
+   */
+  private transient @Nullable String listedFolder;
+
   @Override
   public String shortName() {
     return PqStreamProvider.NAME;
@@ -58,6 +64,9 @@ public final class PqStreamFileFormat extends ParquetFileFormat {
       SparkSession spark, Map<String, String> options, Seq<FileStatus> files) {
     List<FileVersion> versions =
         ScalaCollections.toJava(files).stream().map(FileVersion::of).toList();
+    if (versions.size() > 1) {
+      Sidecars.datasetAbove(versions).forEach(folder -> listedFolder = folder.toString());
+    }
     return Option.apply(DataSchema.infer(spark, toJava(options), versions));
   }
 
@@ -81,6 +90,9 @@ public final class PqStreamFileFormat extends ParquetFileFormat {
     var given = toJava(options);
     OutputLayout layout = OutputLayout.of(required, partitionSchema);
     ReadSpec spec = ReadSpec.of(spark, given, hadoop, layout, ScalaCollections.toJava(filters));
+    if (listedFolder != null) {
+      given.putIfAbsent("path", listedFolder);
+    }
     return SparkInternal.FILE_FORMAT.require(
         () -> new FileFunction(spark, spec, partitionSchema, given));
   }
