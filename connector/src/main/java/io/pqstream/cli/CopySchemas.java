@@ -73,7 +73,7 @@ final class CopySchemas {
     return new CopySchema(schema, changes);
   }
 
-  /** Stands for a field in comparisons. Thrift cannot compare annotations that it does not know. */
+  /** Stands for a field in comparisons. */
   private static List<?> shape(SchemaNode node) {
     Object contents =
         node.isLeaf()
@@ -87,8 +87,7 @@ final class CopySchemas {
    * with other columns, which a copy by it would lose.
    */
   private StructType withEveryColumn(FileVersion file, Footer footer) {
-    FileMetaData schemaAlone = new FileMetaData(1, footer.metadata().getSchema(), 0, List.of());
-    StructType stored = infer(file, new Footer(schemaAlone, footer.dataEnd()));
+    StructType stored = infer(file, footer.schemaAlone());
     StructType recorded = infer(file, footer);
     return haveSameFields(recorded, stored) ? recorded : stored;
   }

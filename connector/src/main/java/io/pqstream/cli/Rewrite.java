@@ -99,7 +99,7 @@ final class Rewrite {
           if (unsupported != null) {
             warnings.add("Spark's reader takes a file, without a memory bound: " + unsupported);
           }
-          if (footer.metadata().isSetEncryption_algorithm()) {
+          if (footer.isSigned()) {
             warnings.add("copies of encrypted files are plain, unless --conf names keys for them");
           }
         });
@@ -188,6 +188,6 @@ final class Rewrite {
   }
 
   private static long rows(Footer footer) {
-    return footer.firstRow(footer.rowGroups().size());
+    return footer.firstRow(footer.rowGroupCount());
   }
 }

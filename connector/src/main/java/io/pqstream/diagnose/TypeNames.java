@@ -23,6 +23,12 @@ public final class TypeNames {
     if (annotation instanceof Annotation.Timestamp timestamp) {
       return "timestamp(" + clock(timestamp.unit(), timestamp.utc()) + ")";
     }
+    if (annotation instanceof Annotation.Geometry) {
+      return "geometry";
+    }
+    if (annotation instanceof Annotation.Geography) {
+      return "geography";
+    }
     if (annotation != Annotation.Simple.NONE && annotation != Annotation.Simple.UNRECOGNIZED) {
       return annotation.toString().toLowerCase(Locale.ROOT);
     }

@@ -4,18 +4,25 @@ import io.pqstream.format.CorruptFileException;
 import io.pqstream.memory.MemoryBudget;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes DELTA_BINARY_PACKED: a first value, then blocks of differences.
  *
  * <p>A block holds its smallest difference, a bit width for each miniblock, and the miniblocks:
  * what each difference exceeds the smallest by. Values are unpacked straight into the caller's
- * array, so a block of any size costs only its widths. Sums wrap around, as the writer's did; ints
- * are the low half of the same sums, which also serves writers that give them 33 bits.
+ * array, and widths are held a few thousand at a time, so a block may have any size. Sums wrap
+ * around, as the writer's did; ints are the low half of the same sums, which also serves writers
+ * that give them 33 bits.
  */
 final class DeltaBinaryPackedDecoder implements PageDecoder {
+  /** Writers give a block 4 to 32 miniblocks. The widths of more than this are read by position. */
+  private static final int WIDTHS_AT_ONCE = 4096;
+
   private final BitReader bits = new BitReader();
   private final ScratchBytes widths;
+  private @Nullable PageBytes page;
   private ByteWindow window = new ByteWindow();
   private int mostValues;
 
@@ -26,8 +33,10 @@ final class DeltaBinaryPackedDecoder implements PageDecoder {
 
   private long value;
   private long minDelta;
-  private int usedMiniblocks;
-  private int nextMiniblock;
+  private int heldWidths;
+  private int nextWidth;
+  private int unheldWidths;
+  private long unheldWidthsStart;
   private int width;
   private int leftInMiniblock;
 
@@ -37,10 +46,12 @@ final class DeltaBinaryPackedDecoder implements PageDecoder {
 
   @Override
   public void start(PageBytes page, int mostValues) {
-    start(page.sequential(), mostValues);
+    start(page, page.sequential(), mostValues);
   }
 
-  void start(ByteWindow bytes, int mostValues) {
+  /** Starts at a window that runs to the end of {@code page}. */
+  void start(PageBytes page, ByteWindow bytes, int mostValues) {
+    this.page = page;
     this.window = bytes;
     this.mostValues = mostValues;
     opened = false;
@@ -153,7 +164,9 @@ final class DeltaBinaryPackedDecoder implements PageDecoder {
     miniblocksPerBlock = (int) miniblocks;
     miniblockSize = (int) (blockSize / miniblocks);
     valuesLeft = (int) count;
-    nextMiniblock = miniblocksPerBlock;
+    nextWidth = 0;
+    heldWidths = 0;
+    unheldWidths = 0;
     // The first value is served as a miniblock of one difference, which is zero.
     value = readZigZag();
     minDelta = 0;
@@ -163,17 +176,21 @@ final class DeltaBinaryPackedDecoder implements PageDecoder {
   }
 
   private void startMiniblock() throws IOException {
-    if (nextMiniblock == miniblocksPerBlock) {
-      startBlock();
+    if (nextWidth == heldWidths) {
+      if (unheldWidths == 0) {
+        startBlock();
+      } else {
+        readWidthsByPosition();
+      }
     }
-    width = widths.array()[nextMiniblock++] & 0xFF;
+    width = widths.array()[nextWidth++] & 0xFF;
     if (width > Long.SIZE) {
       throw damaged("declare a bit width of " + width);
     }
     leftInMiniblock = miniblockSize;
     // Miniblocks are short, and neighbours of one width are packed as one longer miniblock is.
-    while (nextMiniblock < usedMiniblocks && widths.array()[nextMiniblock] == width) {
-      nextMiniblock++;
+    while (nextWidth < heldWidths && widths.array()[nextWidth] == width) {
+      nextWidth++;
       leftInMiniblock += miniblockSize;
     }
   }
@@ -182,15 +199,32 @@ final class DeltaBinaryPackedDecoder implements PageDecoder {
   private void startBlock() throws IOException {
     minDelta = readZigZag();
     window.requireRemaining(miniblocksPerBlock);
-    usedMiniblocks = miniblocksPerBlock;
+    int usedMiniblocks = miniblocksPerBlock;
     if (valuesLeft < miniblocksPerBlock * miniblockSize) {
       usedMiniblocks = (valuesLeft - 1) / miniblockSize + 1;
+    }
+    if (usedMiniblocks > WIDTHS_AT_ONCE) {
+      unheldWidths = usedMiniblocks;
+      unheldWidthsStart = Objects.requireNonNull(page).size() - window.remaining();
+      readWidthsByPosition();
+      window.skip(miniblocksPerBlock);
+      return;
     }
     window.readFully(widths.resize(usedMiniblocks, 0), 0, usedMiniblocks);
     if (usedMiniblocks < miniblocksPerBlock) {
       window.skip(miniblocksPerBlock - usedMiniblocks);
     }
-    nextMiniblock = 0;
+    heldWidths = usedMiniblocks;
+    nextWidth = 0;
+  }
+
+  private void readWidthsByPosition() throws IOException {
+    heldWidths = Math.min(unheldWidths, WIDTHS_AT_ONCE);
+    nextWidth = 0;
+    Objects.requireNonNull(page)
+        .readFully(unheldWidthsStart, widths.resize(heldWidths, 0), 0, heldWidths);
+    unheldWidthsStart += heldWidths;
+    unheldWidths -= heldWidths;
   }
 
   private long readZigZag() throws IOException {

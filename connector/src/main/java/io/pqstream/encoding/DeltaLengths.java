@@ -33,14 +33,14 @@ final class DeltaLengths {
     if (lists[0].canHoldAll(page, mostValues)) {
       ByteWindow window = page.sequential();
       for (DeltaLengths list : lists) {
-        list.holdAll(window, mostValues);
+        list.holdAll(page, window, mostValues);
       }
       return window;
     }
     ByteWindow ahead = page.cursor(lists.length, 0);
     for (int slot = 0; slot < lists.length; slot++) {
       ByteWindow own = page.cursor(slot, page.size() - ahead.remaining());
-      lists[slot].follow(own, ahead, mostValues);
+      lists[slot].follow(page, own, ahead, mostValues);
     }
     return ahead;
   }
@@ -87,18 +87,19 @@ final class DeltaLengths {
         || (page.size() >= LARGE_PAGE && 4L * mostValues <= Math.min(spare, page.size()) / 8);
   }
 
-  private void holdAll(ByteWindow window, int mostValues) throws IOException {
-    decoder.start(window, mostValues);
+  private void holdAll(PageBytes page, ByteWindow window, int mostValues) throws IOException {
+    decoder.start(page, window, mostValues);
     resize(decoder.valuesLeft());
     decode(decoder.valuesLeft());
     decoder.skipToEnd();
   }
 
   /** Moves {@code ahead} past the list, which will be decoded from {@code own} as it is needed. */
-  private void follow(ByteWindow own, ByteWindow ahead, int mostValues) throws IOException {
-    decoder.start(ahead, mostValues);
+  private void follow(PageBytes page, ByteWindow own, ByteWindow ahead, int mostValues)
+      throws IOException {
+    decoder.start(page, ahead, mostValues);
     decoder.skipToEnd();
-    decoder.start(own, mostValues);
+    decoder.start(page, own, mostValues);
     resize(0);
     position = 0;
     limit = 0;

@@ -12,7 +12,10 @@ public interface PageBytes extends ByteSource {
   /** Returns the length of the values. */
   int size();
 
-  /** Returns the one window over all the values. A decoder that takes it may use nothing else. */
+  /**
+   * Returns the one window over all the values. A decoder that takes it may use no cursor, and may
+   * read by position only what the window had not yet passed at the first such read.
+   */
   ByteWindow sequential();
 
   /**

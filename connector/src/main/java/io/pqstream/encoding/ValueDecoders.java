@@ -5,8 +5,6 @@ import io.pqstream.format.Encoding;
 import io.pqstream.format.PhysicalType;
 import io.pqstream.memory.MemoryBudget;
 import java.io.Closeable;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,8 +13,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ValueDecoders implements Closeable {
   private static final int INT96_BYTES = 12;
-  private static final Pattern PARQUET_MR_VERSION =
-      Pattern.compile("parquet-mr version (\\d{1,9})\\.(\\d{1,9})");
 
   private final PhysicalType type;
   private final int width;
@@ -39,37 +35,10 @@ public final class ValueDecoders implements Closeable {
         };
   }
 
-  /** Tells whether this package decodes {@code encoding}, as values, dictionary ids or levels. */
-  public static boolean supports(@Nullable Encoding encoding) {
-    return encoding != null
-        && switch (encoding) {
-          case PLAIN, RLE, BIT_PACKED, PLAIN_DICTIONARY, RLE_DICTIONARY -> true;
-          case DELTA_BINARY_PACKED, DELTA_LENGTH_BYTE_ARRAY, DELTA_BYTE_ARRAY -> true;
-          case BYTE_STREAM_SPLIT -> true;
-          default -> false;
-        };
-  }
-
   /**
-   * Tells whether a writer may start a DELTA_BYTE_ARRAY page with a prefix of the last value of the
-   * page before. parquet-mr did until 1.8 (PARQUET-246), and one that gives no name could be it.
-   */
-  public static boolean mayChainPages(@Nullable String createdBy) {
-    if (createdBy == null || createdBy.isEmpty()) {
-      return true;
-    }
-    Matcher version = PARQUET_MR_VERSION.matcher(createdBy);
-    if (!version.lookingAt()) {
-      return createdBy.startsWith("parquet-mr");
-    }
-    int major = Integer.parseInt(version.group(1));
-    return major < 1 || (major == 1 && Integer.parseInt(version.group(2)) < 8);
-  }
-
-  /**
-   * Carries the last DELTA_BYTE_ARRAY value of each page over to the next, where {@link
-   * #mayChainPages} says so. Call it before the first page. The caller must then start every page
-   * of a chunk in turn, and read or skip all its values.
+   * Carries the last DELTA_BYTE_ARRAY value of each page over to the next, where the writer may
+   * have chained pages. Call it before the first page. The caller must then start every page of a
+   * chunk in turn, and read or skip all its values.
    */
   public void chainPages() {
     chainsPages = true;

@@ -21,8 +21,7 @@ public sealed interface Annotation {
     MAP,
     MAP_KEY_VALUE,
     VARIANT,
-    GEOMETRY,
-    GEOGRAPHY,
+
     /** An annotation newer than this code. */
     UNRECOGNIZED
   }
@@ -38,4 +37,10 @@ public sealed interface Annotation {
 
   /** An instant if {@code utc}, and otherwise a local date and time. */
   record Timestamp(TimeUnit unit, boolean utc) implements Annotation {}
+
+  /** Shapes on a plane, as well-known binary, in a coordinate reference system. */
+  record Geometry(String crs) implements Annotation {}
+
+  /** Shapes on a globe, whose edges follow an algorithm such as {@code SPHERICAL}. */
+  record Geography(String crs, String algorithm) implements Annotation {}
 }

@@ -1,9 +1,11 @@
 package io.pqstream.format;
 
 import io.pqstream.format.Annotation.Simple;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.SchemaElement;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the annotation of a schema element, which may state it in two ways. */
 final class Annotations {
@@ -17,6 +19,11 @@ final class Annotations {
     }
     Annotation logical = logical(element.getLogicalType());
     return converted == Simple.NONE || agree(logical, converted) ? logical : converted;
+  }
+
+  /** Tells whether the logical type is newer than this reader, whatever the converted type is. */
+  static boolean isUnknown(SchemaElement element) {
+    return element.isSetLogicalType() && logical(element.getLogicalType()) == Simple.UNRECOGNIZED;
   }
 
   /** A converted type cannot say that a time is local, and old writers omit a decimal's size. */
@@ -88,8 +95,11 @@ final class Annotations {
       case UUID -> Simple.UUID;
       case FLOAT16 -> Simple.FLOAT16;
       case VARIANT -> Simple.VARIANT;
-      case GEOMETRY -> Simple.GEOMETRY;
-      case GEOGRAPHY -> Simple.GEOGRAPHY;
+      case GEOMETRY -> new Annotation.Geometry(crs(type.getGEOMETRY().getCrs()));
+      case GEOGRAPHY ->
+          new Annotation.Geography(
+              crs(type.getGEOGRAPHY().getCrs()),
+              Objects.toString(type.getGEOGRAPHY().getAlgorithm(), "SPHERICAL"));
       default -> Simple.UNRECOGNIZED;
     };
   }
@@ -99,5 +109,9 @@ final class Annotations {
       return TimeUnit.MILLISECONDS;
     }
     return unit.isSetMICROS() ? TimeUnit.MICROSECONDS : TimeUnit.NANOSECONDS;
+  }
+
+  private static String crs(@Nullable String stated) {
+    return stated == null || stated.isEmpty() ? "OGC:CRS84" : stated;
   }
 }

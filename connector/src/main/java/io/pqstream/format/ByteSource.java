@@ -8,6 +8,13 @@ public interface ByteSource {
   /** Reads exactly {@code length} bytes, which the caller knows to exist. */
   void readFully(long position, byte[] into, int offset, int length) throws IOException;
 
+  /** Reads a range, whose length the caller has checked, into a new array. */
+  default byte[] read(ByteRange range) throws IOException {
+    byte[] bytes = new byte[Math.toIntExact(range.length())];
+    readFully(range.start(), bytes, 0, bytes.length);
+    return bytes;
+  }
+
   /** Returns a source over an array. */
   static ByteSource of(byte[] bytes) {
     return (position, into, offset, length) ->

@@ -1,16 +1,20 @@
 package io.pqstream.format;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Walks Thrift's compact protocol without building objects.
  *
  * <p>The generated Thrift classes allocate from sizes in the input and recurse without limit. This
- * reader does neither, so it reads page headers, and vets other structures before Thrift sees them.
+ * reader does neither, so it reads page headers and row groups, and vets other structures before
+ * Thrift sees them. Like Thrift, it takes an optional field of the wrong type for absent: some
+ * writers have used free ids for fields of their own.
  */
-public final class CompactReader {
+final class CompactReader {
   /** What {@link #nextField} returns at the end of a struct. */
-  public static final int STOP = 0;
+  static final int STOP = 0;
 
   private static final int TRUE = 1;
   private static final int FALSE = 2;
@@ -19,13 +23,22 @@ public final class CompactReader {
   private static final int I32 = 5;
   private static final int I64 = 6;
   private static final int DOUBLE = 7;
-  private static final int BINARY = 8;
-  private static final int LIST = 9;
+  static final int BINARY = 8;
+  static final int LIST = 9;
   private static final int SET = 10;
   private static final int MAP = 11;
-  private static final int STRUCT = 12;
+  static final int STRUCT = 12;
   private static final int UUID = 13;
   private static final int DEEPEST = 32;
+
+  /** The size in a list's first byte which says that the true size follows. */
+  static final int LONG_LIST = 15;
+
+  /** Makes something of the structure at which a reader stands. */
+  @FunctionalInterface
+  interface Parser<T> {
+    T parse(CompactReader thrift) throws IOException;
+  }
 
   private final byte[] buffer;
   private ByteSource source;
@@ -37,13 +50,13 @@ public final class CompactReader {
   private int fieldType;
 
   /** Creates a reader that fetches {@code bufferSize} bytes at a time, once started. */
-  public CompactReader(int bufferSize) {
+  CompactReader(int bufferSize) {
     this.buffer = new byte[bufferSize];
     this.source = ByteSource.of(buffer);
   }
 
   /** Creates a reader over part of an array. Positions are indexes into it. */
-  public CompactReader(byte[] bytes, int offset, int length) {
+  CompactReader(byte[] bytes, int offset, int length) {
     this.buffer = bytes;
     this.source = ByteSource.of(bytes);
     this.next = offset;
@@ -51,8 +64,17 @@ public final class CompactReader {
     this.end = buffered;
   }
 
+  /** Parses what lies at a position in an array. */
+  static <T> T parse(byte[] bytes, int position, Parser<T> parser) {
+    try {
+      return parser.parse(new CompactReader(bytes, position, bytes.length - position));
+    } catch (IOException e) {
+      throw new AssertionError("Reading an array cannot fail", e);
+    }
+  }
+
   /** Starts at {@code position}. A structure that runs past {@code limit} is corrupt. */
-  public void start(ByteSource from, long position, long limit) {
+  void start(ByteSource from, long position, long limit) {
     source = from;
     bufferStart = position;
     next = 0;
@@ -62,16 +84,16 @@ public final class CompactReader {
   }
 
   /** Fetches nothing from {@code position} on, unless the structure turns out to reach there. */
-  public void expectEndBy(long position) {
+  void expectEndBy(long position) {
     expectedEnd = Math.min(position, end);
   }
 
-  public long position() {
+  long position() {
     return bufferStart + next;
   }
 
   /** Returns the id of the field after the one numbered {@code previous}, or {@link #STOP}. */
-  public int nextField(int previous) throws IOException {
+  int nextField(int previous) throws IOException {
     int header = readByte();
     fieldType = header & 0x0F;
     if (fieldType == STOP) {
@@ -85,14 +107,135 @@ public final class CompactReader {
     return id;
   }
 
+  /** Moves to a field of the struct that starts here, or past the struct if it has none such. */
+  boolean findField(int wanted) throws IOException {
+    for (int id = nextField(0); id != STOP; id = nextField(id)) {
+      if (id == wanted) {
+        return true;
+      }
+      skipField();
+    }
+    return false;
+  }
+
+  int fieldType() {
+    return fieldType;
+  }
+
+  long readLong() throws IOException {
+    expect(I64);
+    return nextNumber();
+  }
+
+  long readLongOr(long absent) throws IOException {
+    return hasTypeOrSkip(I64) ? nextNumber() : absent;
+  }
+
+  int readIntOr(int absent) throws IOException {
+    return hasTypeOrSkip(I32) ? (int) nextNumber() : absent;
+  }
+
+  boolean readBooleanOr(boolean absent) throws IOException {
+    skipField();
+    return fieldType > FALSE ? absent : fieldType == TRUE;
+  }
+
+  byte @Nullable [] readBinaryOrNull() throws IOException {
+    return hasTypeOrSkip(BINARY) ? nextBinary() : null;
+  }
+
+  /** Passes over a binary field, and returns where its value starts, or -1 for another type. */
+  int locateBinary() throws IOException {
+    return locate(BINARY);
+  }
+
+  /** Passes over a struct field, and returns where its value starts, or -1 for another type. */
+  int locateStruct() throws IOException {
+    return locate(STRUCT);
+  }
+
+  private int locate(int type) throws IOException {
+    int start = fieldType == type ? (int) position() : -1;
+    skipField();
+    return start;
+  }
+
+  /** Passes over the current field, and returns its value as it is encoded. */
+  byte[] readEncoded() throws IOException {
+    long start = position();
+    skipField();
+    return source.read(new ByteRange(start, position()));
+  }
+
+  boolean enterStructOrSkip() throws IOException {
+    return hasTypeOrSkip(STRUCT);
+  }
+
+  int enterNumbers() throws IOException {
+    return enterList(I16, I64);
+  }
+
+  int enterStrings() throws IOException {
+    return enterList(BINARY, BINARY);
+  }
+
+  int enterStructs() throws IOException {
+    return enterList(STRUCT, STRUCT);
+  }
+
+  /**
+   * Returns the size of a list whose elements come next, or passes any other field and gives -1.
+   */
+  private int enterList(int firstType, int lastType) throws IOException {
+    if (!hasTypeOrSkip(LIST)) {
+      return -1;
+    }
+    int header = readByte();
+    int size = (int) Math.min(Integer.MAX_VALUE, listSize(header));
+    int type = header & 0x0F;
+    if (size == 0 || (firstType <= type && type <= lastType)) {
+      return size;
+    }
+    for (int left = size; left > 0; left--) {
+      skip(type, 0);
+    }
+    return -1;
+  }
+
+  private long listSize(int header) throws IOException {
+    return header >>> 4 == LONG_LIST ? readSize() : header >>> 4;
+  }
+
+  long nextNumber() throws IOException {
+    return zigzag(readVarint());
+  }
+
+  String nextString() throws IOException {
+    return new String(nextBinary(), StandardCharsets.UTF_8);
+  }
+
+  private byte[] nextBinary() throws IOException {
+    long length = readSize();
+    skipBytes(length);
+    return source.read(new ByteRange(position() - length, position()));
+  }
+
+  private boolean hasTypeOrSkip(int type) throws IOException {
+    if (fieldType == type) {
+      return true;
+    }
+    skipField();
+    return false;
+  }
+
   /** Reads the current field as a 32-bit integer. */
-  public int readInt() throws IOException {
+  int readInt() throws IOException {
     expect(I32);
     return (int) zigzag(readVarint());
   }
 
   /** Reads the current field as a boolean. */
-  public boolean readBoolean() {
+  boolean readBoolean() {
     if (fieldType != FALSE) {
       expect(TRUE);
     }
@@ -100,19 +243,19 @@ public final class CompactReader {
   }
 
   /** Checks that the current field is a struct, whose fields come next. */
-  public void enterStruct() {
+  void enterStruct() {
     expect(STRUCT);
   }
 
   /** Passes over the current field. */
-  public void skipField() throws IOException {
+  void skipField() throws IOException {
     if (fieldType > FALSE) {
       skip(fieldType, 0);
     }
   }
 
   /** Passes over a whole struct, checking that every size in it fits the input. */
-  public void skipStruct() throws IOException {
+  void skipStruct() throws IOException {
     skip(STRUCT, 0);
   }
 
@@ -128,7 +271,7 @@ public final class CompactReader {
       case BINARY -> skipBytes(readSize());
       case LIST, SET -> {
         int header = readByte();
-        for (long left = header >>> 4 == 15 ? readSize() : header >>> 4; left > 0; left--) {
+        for (long left = listSize(header); left > 0; left--) {
           skip(header & 0x0F, depth + 1);
         }
       }

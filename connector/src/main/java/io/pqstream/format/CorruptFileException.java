@@ -3,8 +3,9 @@ package io.pqstream.format;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The bytes of a file break the Parquet format. This type alone means corruption: a failure of the
- * network, the disk or the heap never takes it.
+ * The bytes of a file break the Parquet format as this reader knows it. This type alone means
+ * corruption: a failure of the network, the disk or the heap never takes it. A file that passes a
+ * limit, or is newer than this reader, may still be sound, which {@link #isDamage} tells.
  *
  * <p>Whoever finds the fault states it, and callers that know where they are add the place.
  */
@@ -13,7 +14,7 @@ public final class CorruptFileException extends RuntimeException {
 
   private final String fault;
   private String place = "";
-  private boolean overLimit;
+  private boolean maybeSound;
 
   public CorruptFileException(String fault) {
     this(fault, null);
@@ -27,13 +28,22 @@ public final class CorruptFileException extends RuntimeException {
   /** Returns the refusal of a file that passes one of the {@link Limits}, and may well be sound. */
   static CorruptFileException overLimit(String fault) {
     CorruptFileException refusal = new CorruptFileException(fault);
-    refusal.overLimit = true;
+    refusal.maybeSound = true;
     return refusal;
+  }
+
+  /**
+   * Returns the refusal of a file for a feature that the format gained after this reader.
+   *
+   * @param feature a clause such as {@code "its column x uses the encoding ALP"}
+   */
+  public static CorruptFileException tooNew(String feature) {
+    return overLimit(feature + ", which is newer than this version of pqstream");
   }
 
   /** Tells whether the file is known to be damaged, so that a user may choose to skip it. */
   public boolean isDamage() {
-    return !overLimit;
+    return !maybeSound;
   }
 
   /** Adds a place that encloses those named so far, such as {@code "row group 3"}. */

@@ -1,5 +1,7 @@
 package io.pqstream.format;
 
+import org.jspecify.annotations.Nullable;
+
 /** How a page's values or levels are laid out. */
 public enum Encoding {
   PLAIN,
@@ -11,6 +13,23 @@ public enum Encoding {
   DELTA_BYTE_ARRAY,
   RLE_DICTIONARY,
   BYTE_STREAM_SPLIT;
+
+  private static final Encoding[] ALL = values();
+  private static final int ALP_NUMBER = 10;
+
+  /** Returns the encoding that has a number in the format, or null for a newer one. */
+  static @Nullable Encoding of(int number) {
+    // The number 1 was never used.
+    if (number < 0 || number == 1) {
+      throw new CorruptFileException("it has the invalid encoding " + number);
+    }
+    return number > ALL.length ? null : ALL[Math.max(0, number - 1)];
+  }
+
+  /** Returns a clause that names a newer encoding. */
+  static String describeUnknown(int number) {
+    return "uses the encoding " + (number == ALP_NUMBER ? "ALP" : String.valueOf(number));
+  }
 
   /** Tells whether a data page in this encoding holds the ids of a dictionary's entries. */
   public boolean usesDictionary() {

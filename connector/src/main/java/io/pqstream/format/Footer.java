@@ -4,12 +4,12 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import org.apache.parquet.format.ColumnChunk;
-import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.KeyValue;
-import org.apache.parquet.format.RowGroup;
 import org.jspecify.annotations.Nullable;
 
 /** A file's metadata, checked for consistency. Tasks share a footer, so nothing may change it. */
@@ -26,35 +26,76 @@ public final class Footer {
   /** A longer footer is walked before an array is allocated for it, which fetches it twice. */
   private static final int LONGEST_UNVETTED = 16 << 20;
 
-  private final FileMetaData metadata;
+  /** How the footer says that the bounds in a column's statistics are ordered. */
+  public enum DeclaredOrder {
+    UNSTATED,
+    TYPE_DEFINED,
+    IEEE_754_TOTAL,
+    /** An order that is newer than this reader. */
+    UNKNOWN
+  }
+
+  private final FileMetaData header;
   private final Schema schema;
+  private final WriterQuirks writer;
+  private final List<RowGroupMetadata> rowGroups;
   private final long dataEnd;
   private final long[] firstRows;
 
-  /** Wraps metadata that starts at byte {@code dataEnd} of its file. */
-  public Footer(FileMetaData metadata, long dataEnd) {
-    this.metadata = metadata;
-    this.schema = Schema.of(metadata.getSchema());
+  private Footer(
+      FileMetaData header,
+      Schema schema,
+      WriterQuirks writer,
+      List<RowGroupMetadata> rowGroups,
+      long dataEnd) {
+    this.header = header;
+    this.schema = schema;
+    this.writer = writer;
+    this.rowGroups = rowGroups;
     this.dataEnd = dataEnd;
-    List<RowGroup> groups = metadata.getRow_groups();
-    this.firstRows = new long[groups.size() + 1];
-    for (int i = 0; i < groups.size(); i++) {
-      RowGroup group = groups.get(i);
-      firstRows[i + 1] = firstRows[i] + group.getNum_rows();
-      if (firstRows[i + 1] < firstRows[i]
-          || (group.getNum_rows() > 0 && group.getColumnsSize() != schema.leaves().size())) {
+    this.firstRows = new long[rowGroups.size() + 1];
+    for (int i = 0; i < rowGroups.size(); i++) {
+      long rows = rowGroups.get(i).rowCount();
+      int columns = rowGroups.get(i).chunks().size();
+      firstRows[i + 1] = firstRows[i] + rows;
+      if (firstRows[i + 1] < 0 || (rows > 0 && columns != schema.leaves().size())) {
         throw new CorruptFileException(
-            "the footer is damaged: row group "
-                + i
-                + " has "
-                + group.getNum_rows()
-                + " rows in "
-                + group.getColumnsSize()
-                + " of the "
-                + schema.leaves().size()
-                + " columns");
+            "the footer is damaged: row group %s has %s rows in %s of the %s columns"
+                .formatted(i, rows, columns, schema.leaves().size()));
       }
     }
+  }
+
+  /** Parses metadata that starts at byte {@code dataEnd} of its file, and keeps the array. */
+  public static Footer parse(byte[] encoded, long dataEnd) {
+    FileMetaData header = new FileMetaData();
+    List<RowGroupMetadata> rowGroups = new ArrayList<>();
+    try {
+      byte[] rest =
+          CompactReader.parse(
+              encoded,
+              0,
+              thrift -> {
+                byte[] before = Arrays.copyOf(encoded, (int) FooterLayout.findRowGroups(thrift));
+                for (int left = FooterLayout.enterRowGroups(thrift); left > 0; left--) {
+                  rowGroups.add(new RowGroupMetadata(thrift, encoded, dataEnd));
+                }
+                byte[] after = Arrays.copyOfRange(encoded, (int) thrift.position(), encoded.length);
+                return FooterLayout.withoutRowGroups(before, after);
+              });
+      ThriftStructs.read(header, rest, 0, rest.length);
+    } catch (CorruptFileException e) {
+      throw damaged(e);
+    }
+    WriterQuirks writer =
+        WriterQuirks.of(header.getCreated_by(), keyValue(header, WriterQuirks.ORIGINAL_WRITER_KEY));
+    return new Footer(header, Schema.of(header.getSchema()), writer, rowGroups, dataEnd);
+  }
+
+  private static CorruptFileException damaged(CorruptFileException cause) {
+    return cause.isDamage()
+        ? new CorruptFileException("the footer is damaged: " + cause.getMessage(), cause)
+        : cause;
   }
 
   /**
@@ -73,21 +114,17 @@ public final class Footer {
               + (Limits.FOOTER_BYTES >> 20)
               + " MiB");
     }
-    FileMetaData metadata = new FileMetaData();
-    try {
-      if (range.length() > LONGEST_UNVETTED) {
-        CompactReader vetting = new CompactReader(1 << 20);
-        vetting.start(file, range.start(), range.end());
+    if (range.length() > LONGEST_UNVETTED) {
+      CompactReader vetting = new CompactReader(1 << 20);
+      vetting.start(file, range.start(), range.end());
+      try {
         vetting.skipStruct();
-        range = new ByteRange(range.start(), vetting.position());
+      } catch (CorruptFileException e) {
+        throw damaged(e);
       }
-      byte[] bytes = new byte[(int) range.length()];
-      file.readFully(range.start(), bytes, 0, bytes.length);
-      ThriftStructs.read(metadata, bytes, 0, bytes.length);
-    } catch (CorruptFileException e) {
-      throw new CorruptFileException("the footer is damaged: " + e.getMessage(), e);
+      range = new ByteRange(range.start(), vetting.position());
     }
-    return new Footer(metadata, range.start());
+    return parse(file.read(range), range.start());
   }
 
   /** Finds the metadata of a file from its trailer, and says what is wrong if there is none. */
@@ -130,16 +167,28 @@ public final class Footer {
     return new String(bytes, offset, MAGIC_BYTES, StandardCharsets.ISO_8859_1);
   }
 
-  public FileMetaData metadata() {
-    return metadata;
+  /** Returns the footer of a file like this one that has only the given row group. */
+  public Footer with(RowGroupMetadata rowGroup) {
+    return new Footer(header, schema, writer, List.of(rowGroup), rowGroup.dataEnd());
+  }
+
+  /** Returns a footer with this schema, and without row groups, keys or a writer. */
+  public Footer schemaAlone() {
+    FileMetaData bare = new FileMetaData(header.getVersion(), header.getSchema(), 0, List.of());
+    return new Footer(bare, schema, WriterQuirks.UNKNOWN, List.of(), dataEnd);
+  }
+
+  /** Returns all but the row groups. */
+  FileMetaData header() {
+    return header;
   }
 
   public Schema schema() {
     return schema;
   }
 
-  public List<RowGroup> rowGroups() {
-    return metadata.getRow_groups();
+  RowGroupMetadata rowGroup(int index) {
+    return rowGroups.get(index);
   }
 
   /** Returns the position of the metadata, before which every page and index ends. */
@@ -154,9 +203,13 @@ public final class Footer {
 
   /** Returns the value that the writer stored under {@code key}, if any. */
   public @Nullable String keyValue(String key) {
+    return keyValue(header, key);
+  }
+
+  private static @Nullable String keyValue(FileMetaData header, String key) {
     String value = null;
-    if (metadata.isSetKey_value_metadata()) {
-      for (KeyValue pair : metadata.getKey_value_metadata()) {
+    if (header.isSetKey_value_metadata()) {
+      for (KeyValue pair : header.getKey_value_metadata()) {
         if (key.equals(pair.getKey())) {
           value = pair.getValue();
         }
@@ -171,8 +224,16 @@ public final class Footer {
    * @throws UnsupportedFileException if the chunk is encrypted
    */
   public ChunkMetadata chunk(int rowGroup, SchemaNode leaf) {
-    ColumnMetaData chunk = thriftChunk(rowGroup, leaf);
-    return new ChunkMetadata(chunk, pages(chunk));
+    ChunkMetadata chunk = rowGroups.get(rowGroup).chunks().get(leaf.leafIndex());
+    if (chunk.isEncrypted()) {
+      throw new UnsupportedFileException("its column " + leaf + " is encrypted");
+    }
+    if (!chunk.hasType(leaf.type())) {
+      throw new CorruptFileException(
+          "the footer is damaged: row group %s does not describe column %s as the schema does"
+              .formatted(rowGroup, leaf));
+    }
+    return chunk;
   }
 
   public int rowGroupCount() {
@@ -185,77 +246,37 @@ public final class Footer {
 
   /** Returns the name that the writer gave itself, if any. */
   public @Nullable String createdBy() {
-    return metadata.getCreated_by();
+    return header.getCreated_by();
   }
 
   /** Tells whether a column chunk, with its page headers, is encrypted. */
   public boolean isEncrypted(int rowGroup, SchemaNode leaf) {
-    return rowGroups().get(rowGroup).getColumns().get(leaf.leafIndex()).isSetCrypto_metadata();
+    return rowGroups.get(rowGroup).chunks().get(leaf.leafIndex()).isEncrypted();
   }
 
   /** Tells whether this is the plaintext footer of an encrypted file, which has a signature. */
   public boolean isSigned() {
-    return metadata.isSetEncryption_algorithm();
+    return header.isSetEncryption_algorithm();
   }
 
-  public ColumnMetaData thriftChunk(int rowGroup, SchemaNode leaf) {
-    ColumnChunk chunk = rowGroups().get(rowGroup).getColumns().get(leaf.leafIndex());
-    if (chunk.isSetCrypto_metadata()) {
-      throw new UnsupportedFileException("its column " + leaf + " is encrypted");
-    }
-    if (!chunk.isSetMeta_data() || chunk.getMeta_data().getType() != leaf.element().getType()) {
-      throw new CorruptFileException(
-          "the footer is damaged: row group "
-              + rowGroup
-              + " does not describe column "
-              + leaf
-              + " as the schema does");
-    }
-    return chunk.getMeta_data();
+  /** Returns what is known of the program that wrote the pages and gathered their statistics. */
+  public WriterQuirks writer() {
+    return writer;
   }
 
-  /**
-   * Returns where the footer places the pages of a chunk. Some writers leave the dictionary's
-   * header out of the size, so pages may run past this range, though never past {@link #dataEnd}.
-   */
-  public ByteRange pages(ColumnMetaData chunk) {
-    long start = start(chunk);
-    long size = chunk.getTotal_compressed_size();
-    if (start < MAGIC_BYTES || start > dataEnd || size < 0) {
-      throw new CorruptFileException(
-          "the file is damaged or truncated: the footer places "
-              + size
-              + " bytes of column "
-              + String.join(".", chunk.getPath_in_schema())
-              + " at byte "
-              + start
-              + ", and the data ends at byte "
-              + dataEnd);
+  public DeclaredOrder declaredOrder(SchemaNode leaf) {
+    if (header.getColumn_ordersSize() != schema.leaves().size()) {
+      return DeclaredOrder.UNSTATED;
     }
-    return new ByteRange(start, start + Math.min(size, dataEnd - start));
+    ColumnOrder order = header.getColumn_orders().get(leaf.leafIndex());
+    if (order.isSetTYPE_ORDER()) {
+      return DeclaredOrder.TYPE_DEFINED;
+    }
+    return order.isSetIEEE_754_TOTAL_ORDER() ? DeclaredOrder.IEEE_754_TOTAL : DeclaredOrder.UNKNOWN;
   }
 
-  /**
-   * Returns the bytes that a row group spans, from its chunks: {@code RowGroup.file_offset} is
-   * wrong in too many files. The range is not empty, and starts within the data.
-   */
+  /** Returns the bytes that a row group spans. The range is not empty, and starts in the data. */
   public ByteRange extent(int rowGroup) {
-    long start = Long.MAX_VALUE;
-    long size = 0;
-    for (ColumnChunk chunk : rowGroups().get(rowGroup).getColumns()) {
-      if (chunk.isSetMeta_data()) {
-        start = Math.min(start, start(chunk.getMeta_data()));
-        size += Math.max(0, Math.min(dataEnd, chunk.getMeta_data().getTotal_compressed_size()));
-      }
-    }
-    start = start > dataEnd ? MAGIC_BYTES : Math.max(MAGIC_BYTES, start);
-    return new ByteRange(start, start + Math.max(1, Math.min(size, dataEnd - start)));
-  }
-
-  /** Writers give a dictionary offset of zero, or a data offset of zero, to mean none. */
-  private static long start(ColumnMetaData chunk) {
-    long dictionary = chunk.isSetDictionary_page_offset() ? chunk.getDictionary_page_offset() : 0;
-    long data = chunk.getData_page_offset();
-    return dictionary > 0 && (dictionary < data || data <= 0) ? dictionary : data;
+    return rowGroups.get(rowGroup).extent();
   }
 }

@@ -11,5 +11,8 @@ public final class Limits {
   /** The most levels of nesting in a schema, so that a level fits a signed byte. */
   public static final int SCHEMA_DEPTH = 127;
 
+  /** The longest column or offset index that is used, in bytes: some 80,000 pages of a chunk. */
+  static final int PAGE_INDEX_BYTES = 1 << 20;
+
   private Limits() {}
 }

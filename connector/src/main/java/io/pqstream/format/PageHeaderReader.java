@@ -93,14 +93,12 @@ public final class PageHeaderReader {
         default -> thrift.skipField();
       }
     }
-    Kind kind =
-        switch (type) {
-          case 0 -> Kind.DATA_V1;
-          case 2 -> Kind.DICTIONARY;
-          case 3 -> Kind.DATA_V2;
-          default -> Kind.OTHER;
-        };
     require(type >= 0 && compressedSize >= 0 && uncompressedSize >= 0, "no valid type and sizes");
+    Kind kind = Kind.of(type);
+    if (kind == null) {
+      // It may hold rows, so it cannot be passed over.
+      throw CorruptFileException.tooNew("it has the page type " + type);
+    }
     require(kind == described, "the details of another type of page");
     require(kind == Kind.OTHER || valueCount >= 0, "a negative number of values");
     require(
@@ -167,12 +165,12 @@ public final class PageHeaderReader {
     return Kind.DATA_V2;
   }
 
-  private static Encoding known(int id) {
-    var found = org.apache.parquet.format.Encoding.findByValue(id);
-    if (found == null) {
-      throw new CorruptFileException("it has the unknown encoding " + id);
+  private static Encoding known(int number) {
+    Encoding known = Encoding.of(number);
+    if (known == null) {
+      throw CorruptFileException.tooNew("it " + Encoding.describeUnknown(number));
     }
-    return Encoding.valueOf(found.name());
+    return known;
   }
 
   private static void require(boolean holds, String otherwise) {

@@ -1,5 +1,7 @@
 package io.pqstream.format;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a page header says, less its statistics, and where the page's body lies.
  *
@@ -28,12 +30,25 @@ public record PageInfo(
 
   public static final long NO_CRC = -1;
 
-  /** What a page holds. Readers pass over {@code OTHER}. */
+  /** What a page holds. {@code OTHER} is an index page, which has no rows and is passed over. */
   public enum Kind {
     DATA_V1,
     DATA_V2,
     DICTIONARY,
-    OTHER
+    OTHER;
+
+    static final int COUNT = values().length;
+
+    /** Returns the kind that has a number in the format, or null for a newer one. */
+    static @Nullable Kind of(int number) {
+      return switch (number) {
+        case 0 -> DATA_V1;
+        case 1 -> OTHER;
+        case 2 -> DICTIONARY;
+        case 3 -> DATA_V2;
+        default -> null;
+      };
+    }
   }
 
   /** Returns the position of the next page's header. */

@@ -3,17 +3,12 @@ package io.pqstream.format;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.parquet.format.ColumnChunk;
-import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.OffsetIndex;
 import org.apache.parquet.format.PageLocation;
 import org.jspecify.annotations.Nullable;
 
 /** Where the data pages of a column chunk lie and at which rows they start: its offset index. */
 public final class PageLocations {
-  /** Enough for some 80,000 pages in one chunk. */
-  private static final int LARGEST_INDEX = 1 << 20;
-
   /** Each has one more entry than there are pages, for the end of the last. */
   private final long[] offsets;
 
@@ -26,39 +21,19 @@ public final class PageLocations {
 
   /** Returns the bytes that {@link #read} would fetch, or null if it would fetch none. */
   public static @Nullable ByteRange range(Footer footer, int rowGroup, SchemaNode leaf) {
-    ColumnChunk chunk = footer.rowGroups().get(rowGroup).getColumns().get(leaf.leafIndex());
-    return indexRange(footer, chunk.getOffset_index_offset(), chunk.getOffset_index_length());
+    return footer.chunk(rowGroup, leaf).offsetIndex();
   }
 
   /** Reads a chunk's offset index, or returns null unless it has one that tiles bytes and rows. */
   public static @Nullable PageLocations read(
       ByteSource file, Footer footer, int rowGroup, SchemaNode leaf) throws IOException {
-    ColumnMetaData chunk = footer.thriftChunk(rowGroup, leaf);
-    ByteRange range = range(footer, rowGroup, leaf);
-    if (range == null) {
-      return null;
-    }
-    byte[] bytes = new byte[(int) range.length()];
-    file.readFully(range.start(), bytes, 0, bytes.length);
-    OffsetIndex index = new OffsetIndex();
-    try {
-      ThriftStructs.read(index, bytes, 0, bytes.length);
-    } catch (CorruptFileException e) {
-      return null;
-    }
+    ChunkMetadata chunk = footer.chunk(rowGroup, leaf);
+    ByteRange range = chunk.offsetIndex();
+    OffsetIndex index =
+        range == null ? null : ThriftStructs.readOrNull(new OffsetIndex(), file.read(range));
     PageLocations pages =
-        tile(index.getPage_locations(), footer.rowGroups().get(rowGroup).getNum_rows());
+        index == null ? null : tile(index.getPage_locations(), footer.rowCount(rowGroup));
     return pages != null && pages.fill(chunk, footer) ? pages : null;
-  }
-
-  /** Returns the range of an offset or column index, or null if it is absent or absurd. */
-  public static @Nullable ByteRange indexRange(Footer footer, long start, int length) {
-    boolean sound =
-        start >= Footer.MAGIC_BYTES
-            && length > 0
-            && length <= LARGEST_INDEX
-            && start <= footer.dataEnd() - length;
-    return sound ? new ByteRange(start, start + length) : null;
   }
 
   private static @Nullable PageLocations tile(List<PageLocation> pages, long rows) {
@@ -82,9 +57,9 @@ public final class PageLocations {
   }
 
   /** Some writers give the dictionary's position as that of the first data page. */
-  private boolean fill(ColumnMetaData chunk, Footer footer) {
-    ByteRange stated = footer.pages(chunk);
-    long dataStart = chunk.getData_page_offset();
+  private boolean fill(ChunkMetadata chunk, Footer footer) {
+    ByteRange stated = chunk.pages();
+    long dataStart = chunk.dataStart();
     return (dataStart > stated.start() ? offset(0) == dataStart : offset(0) >= stated.start())
         && offset(0) < stated.end()
         && offsets[size()] >= stated.end()

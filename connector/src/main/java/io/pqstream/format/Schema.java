@@ -34,9 +34,6 @@ public record Schema(SchemaNode root, List<SchemaNode> leaves) {
         throw damaged("the group " + group.name() + " lacks some of its fields");
       }
       SchemaElement element = rest.next();
-      if (!element.isSetRepetition_type()) {
-        throw damaged("the field " + element.getName() + " has no repetition");
-      }
       if (element.isSetType() && element.getNum_children() <= 0) {
         if (element.getType() == Type.FIXED_LEN_BYTE_ARRAY && element.getType_length() <= 0) {
           throw damaged("the field " + element.getName() + " has no valid length");

@@ -3,6 +3,7 @@ package io.pqstream.format;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.SchemaElement;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +30,9 @@ public final class SchemaNode {
       this.definitionLevel = 0;
       this.repetitionLevel = 0;
     } else {
-      FieldRepetitionType repetition = element.getRepetition_type();
+      // Some writers leave the repetition out. Their pages have no levels for such a field.
+      FieldRepetitionType repetition =
+          Objects.requireNonNullElse(element.getRepetition_type(), FieldRepetitionType.REQUIRED);
       this.definitionLevel =
           parent.definitionLevel + (repetition == FieldRepetitionType.REQUIRED ? 0 : 1);
       this.repetitionLevel =
@@ -38,7 +41,7 @@ public final class SchemaNode {
     }
   }
 
-  /** Returns the element as the footer has it, for its field id and the like. */
+  /** Returns the element as the footer has it, for this package and those below it. */
   public SchemaElement element() {
     return element;
   }

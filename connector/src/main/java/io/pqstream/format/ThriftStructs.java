@@ -4,6 +4,7 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import org.jspecify.annotations.Nullable;
 import shaded.parquet.org.apache.thrift.TBase;
 import shaded.parquet.org.apache.thrift.TConfiguration;
 import shaded.parquet.org.apache.thrift.TException;
@@ -20,6 +21,16 @@ public final class ThriftStructs {
   }
 
   private ThriftStructs() {}
+
+  /** Returns {@code struct}, filled from the front of the bytes, or null if they are damaged. */
+  static <T extends TBase<?, ?>> @Nullable T readOrNull(T struct, byte[] bytes) {
+    try {
+      read(struct, bytes, 0, bytes.length);
+      return struct;
+    } catch (CorruptFileException e) {
+      return null;
+    }
+  }
 
   public static byte[] toBytes(TBase<?, ?> struct) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();

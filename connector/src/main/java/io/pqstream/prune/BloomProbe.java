@@ -1,22 +1,21 @@
 package io.pqstream.prune;
 
-import static io.pqstream.prune.SplitBlockBloomFilter.BLOCK_BYTES;
+import static io.pqstream.format.SplitBlockBloomFilter.BLOCK_BYTES;
 
 import io.pqstream.format.ByteRange;
 import io.pqstream.format.ByteSource;
-import io.pqstream.format.CorruptFileException;
+import io.pqstream.format.ChunkMetadata;
 import io.pqstream.format.Footer;
+import io.pqstream.format.LittleEndian;
 import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
-import io.pqstream.format.ThriftStructs;
+import io.pqstream.format.SplitBlockBloomFilter;
+import io.pqstream.format.ValueOrder;
 import io.pqstream.memory.MemoryBudget;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import org.apache.parquet.format.BloomFilterHeader;
-import org.apache.parquet.format.ColumnMetaData;
-import org.apache.parquet.format.Statistics;
 import org.jspecify.annotations.Nullable;
 
 /** Asks a chunk's Bloom filter about a list of values, fetching only the blocks they hash to. */
@@ -31,10 +30,9 @@ final class BloomProbe implements ChunkProbe {
   private static final int SMALL_FILTER = 64 << 10;
 
   private static final int FIRST_READ_OF_UNKNOWN_SIZE = 4 << 10;
-  private static final int LONGEST_HEADER = 64;
 
-  /** Writers cut bounds at 64 bytes or so, and not all of them say that they did. */
-  private static final int LONGEST_UNCUT_BOUND = 48;
+  /** The widest decimal whose padded bytes are worth building. */
+  private static final int WIDEST_DECIMAL = 48;
 
   private final Footer footer;
   private final int rowGroup;
@@ -50,7 +48,7 @@ final class BloomProbe implements ChunkProbe {
 
   @Override
   public boolean covers(SchemaNode leaf) {
-    long start = footer.thriftChunk(rowGroup, leaf).getBloom_filter_offset();
+    long start = footer.chunk(rowGroup, leaf).bloomFilterOffset();
     return start >= Footer.MAGIC_BYTES
         && start < footer.dataEnd() - BLOCK_BYTES
         && ValueOrder.of(leaf) != ValueOrder.UNDEFINED;
@@ -63,13 +61,13 @@ final class BloomProbe implements ChunkProbe {
     if (hashes == null) {
       return Finding.UNKNOWN;
     }
-    ColumnMetaData chunk = footer.thriftChunk(rowGroup, leaf);
-    long start = chunk.getBloom_filter_offset();
-    int length = chunk.getBloom_filter_length();
+    ChunkMetadata chunk = footer.chunk(rowGroup, leaf);
+    long start = chunk.bloomFilterOffset();
+    int length = chunk.bloomFilterLength();
     int first = length > 0 && length <= SMALL_FILTER ? length : FIRST_READ_OF_UNKNOWN_SIZE;
     try (Prefetch source =
         new Prefetch(file, start, (int) Math.min(first, footer.dataEnd() - start), budget)) {
-      ByteRange bits = readHeader(source, chunk);
+      ByteRange bits = SplitBlockBloomFilter.locate(source, chunk, footer.dataEnd());
       if (bits == null || mayContainAny(source, bits, hashes)) {
         return Finding.UNKNOWN;
       }
@@ -78,34 +76,6 @@ final class BloomProbe implements ChunkProbe {
       List<Long> known = hashesOfMinimum(leaf, chunk, summary);
       return known == null || mayContainAny(source, bits, known) ? Finding.ABSENT : Finding.UNKNOWN;
     }
-  }
-
-  /** Returns where the bits lie, or null if the header is damaged or of an unknown kind. */
-  private @Nullable ByteRange readHeader(ByteSource source, ColumnMetaData chunk)
-      throws IOException {
-    long start = chunk.getBloom_filter_offset();
-    long room = footer.dataEnd() - start;
-    int stated = chunk.getBloom_filter_length();
-    byte[] bytes =
-        new byte[(int) Math.min(LONGEST_HEADER, stated > 0 ? Math.min(stated, room) : room)];
-    source.readFully(start, bytes, 0, bytes.length);
-    BloomFilterHeader header = new BloomFilterHeader();
-    int headerBytes;
-    try {
-      headerBytes = ThriftStructs.read(header, bytes, 0, bytes.length);
-    } catch (CorruptFileException e) {
-      return null;
-    }
-    long total = (long) headerBytes + header.getNumBytes();
-    boolean sound =
-        header.getAlgorithm().isSetBLOCK()
-            && header.getHash().isSetXXHASH()
-            && header.getCompression().isSetUNCOMPRESSED()
-            && header.getNumBytes() > 0
-            && header.getNumBytes() % BLOCK_BYTES == 0
-            && total <= room
-            && (stated <= 0 || stated == total);
-    return sound ? new ByteRange(start + headerBytes, start + total) : null;
   }
 
   /** Also answers yes where finding out would take too many requests or too much memory. */
@@ -158,18 +128,11 @@ final class BloomProbe implements ChunkProbe {
   }
 
   private static @Nullable List<Long> hashesOfMinimum(
-      SchemaNode leaf, ColumnMetaData chunk, Summary summary) {
+      SchemaNode leaf, ChunkMetadata chunk, Summary summary) {
     Summary.Bounds bounds = summary.bounds();
-    if (bounds == null) {
-      return null;
-    }
-    Statistics statistics = chunk.getStatistics();
-    boolean occurs =
-        statistics.isSetIs_min_value_exact()
-            ? statistics.isIs_min_value_exact()
-            : !(bounds.min() instanceof Value.Bytes min
-                && min.bytes().length > LONGEST_UNCUT_BOUND);
-    return occurs ? hashes(List.of(bounds.min()), leaf) : null;
+    return bounds != null && chunk.statistics().minOccurs()
+        ? hashes(List.of(bounds.min()), leaf)
+        : null;
   }
 
   /** Hashes each way to store the values, or returns null if there is no listing those. */
@@ -177,7 +140,7 @@ final class BloomProbe implements ChunkProbe {
     List<Long> hashes = new ArrayList<>();
     for (Value value : values) {
       if (value instanceof Value.Bytes string) {
-        hashes.add(XxHash64.hash(string.bytes(), 0, string.bytes().length));
+        hashes.add(SplitBlockBloomFilter.hash(string.bytes(), 0, string.bytes().length));
       } else if (!addHashes((Value.Whole) value, leaf, hashes)) {
         return null;
       }
@@ -188,8 +151,7 @@ final class BloomProbe implements ChunkProbe {
   private static boolean addHashes(Value.Whole value, SchemaNode leaf, List<Long> hashes) {
     long number = value.number().longValue();
     switch (leaf.type()) {
-      case INT32 -> hashes.add(XxHash64.hashInt((int) number));
-      case INT64 -> hashes.add(XxHash64.hashLong(number));
+      case INT32, INT64 -> hashes.add(hashNumber(number, leaf));
       case FLOAT, DOUBLE -> {
         double floating = FloatRank.toDouble(number);
         if (Double.isNaN(floating)) {
@@ -204,22 +166,29 @@ final class BloomProbe implements ChunkProbe {
         // A decimal in a BYTE_ARRAY may be padded to any length.
         if (leaf.type() != PhysicalType.FIXED_LEN_BYTE_ARRAY
             || ValueOrder.of(leaf) != ValueOrder.BIG_ENDIAN
-            || leaf.fixedWidth() > LONGEST_UNCUT_BOUND) {
+            || leaf.fixedWidth() > WIDEST_DECIMAL) {
           return false;
         }
         byte[] padded = new byte[leaf.fixedWidth()];
         for (int i = 0; i < padded.length; i++) {
           padded[padded.length - 1 - i] = value.number().shiftRight(8 * i).byteValue();
         }
-        hashes.add(XxHash64.hash(padded, 0, padded.length));
+        hashes.add(SplitBlockBloomFilter.hash(padded, 0, padded.length));
       }
     }
     return true;
   }
 
   private static long hashFloating(double number, SchemaNode leaf) {
-    return leaf.type() == PhysicalType.FLOAT
-        ? XxHash64.hashInt(Float.floatToRawIntBits((float) number))
-        : XxHash64.hashLong(Double.doubleToRawLongBits(number));
+    boolean narrow = leaf.type() == PhysicalType.FLOAT;
+    return hashNumber(
+        narrow ? Float.floatToRawIntBits((float) number) : Double.doubleToRawLongBits(number),
+        leaf);
+  }
+
+  private static long hashNumber(long bits, SchemaNode leaf) {
+    byte[] plain = new byte[Long.BYTES];
+    LittleEndian.putLong(plain, 0, bits);
+    return SplitBlockBloomFilter.hash(plain, 0, leaf.fixedWidth());
   }
 }

@@ -1,22 +1,23 @@
 package io.pqstream.prune;
 
+import io.pqstream.chunk.Chunk;
+import io.pqstream.chunk.ChunkPages;
 import io.pqstream.codec.Decompressors;
 import io.pqstream.format.ByteRange;
 import io.pqstream.format.ByteSource;
+import io.pqstream.format.ChunkMetadata;
 import io.pqstream.format.CorruptFileException;
+import io.pqstream.format.Encoding;
 import io.pqstream.format.Footer;
 import io.pqstream.format.LittleEndian;
 import io.pqstream.format.PageHeaderReader;
 import io.pqstream.format.PageInfo;
 import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
+import io.pqstream.format.ValueOrder;
 import io.pqstream.memory.MemoryBudget;
 import java.io.IOException;
-import java.util.List;
 import java.util.zip.CRC32;
-import org.apache.parquet.format.ColumnMetaData;
-import org.apache.parquet.format.Encoding;
-import org.apache.parquet.format.PageType;
 
 /** Searches the dictionary of a chunk whose pages all use it. */
 final class DictionaryProbe implements ChunkProbe {
@@ -52,35 +53,38 @@ final class DictionaryProbe implements ChunkProbe {
 
   @Override
   public boolean covers(SchemaNode leaf) {
-    ColumnMetaData chunk = footer.thriftChunk(rowGroup, leaf);
+    ChunkMetadata chunk = footer.chunk(rowGroup, leaf);
     return leaf.type() != PhysicalType.BOOLEAN
         && ValueOrder.of(leaf) != ValueOrder.UNDEFINED
-        && Decompressors.supports(footer.chunk(rowGroup, leaf).codec())
-        && usesOnlyDictionary(chunk)
+        && chunk.usesOnlyDictionary()
+        && Decompressors.supports(chunk.codec())
         && isWorthFetching(statedSize(chunk));
   }
 
   @Override
   public Finding lookFor(ValueSet wanted, SchemaNode leaf, Summary summary) throws IOException {
-    ColumnMetaData chunk = footer.thriftChunk(rowGroup, leaf);
-    ByteRange pages = footer.pages(chunk);
+    ChunkMetadata chunk = footer.chunk(rowGroup, leaf);
+    ByteRange pages = chunk.pages();
     long expected = Math.max(statedSize(chunk), HEADER_READ);
     int fetched = (int) Math.min(expected, footer.dataEnd() - pages.start());
     try (Prefetch source = new Prefetch(file, pages.start(), fetched, budget)) {
-      PageInfo page = new PageHeaderReader().read(source, pages.start(), footer.dataEnd());
+      PageInfo page =
+          new ChunkPages(new PageHeaderReader(), Chunk.of(footer, rowGroup, leaf, source))
+              .dictionary();
+      if (page == null || !isSmallDictionary(page)) {
+        return Finding.UNKNOWN;
+      }
       long bytes = (long) page.compressedSize() + page.uncompressedSize();
-      if (!isSmallDictionary(page) || !budget.tryCharge(bytes)) {
+      if (!budget.tryCharge(bytes)) {
         return Finding.UNKNOWN;
       }
       try {
-        byte[] stored = new byte[page.compressedSize()];
-        source.readFully(page.bodyStart(), stored, 0, stored.length);
+        byte[] stored = source.read(new ByteRange(page.bodyStart(), page.end()));
         if (!matchesCrc(stored, page)) {
           return Finding.UNKNOWN;
         }
         byte[] plain = new byte[page.uncompressedSize()];
-        decompressors.decompress(
-            footer.chunk(rowGroup, leaf).codec(), stored, 0, stored.length, plain, 0, plain.length);
+        decompressors.decompress(chunk.codec(), stored, 0, stored.length, plain, 0, plain.length);
         return search(plain, page.valueCount(), wanted, leaf);
       } finally {
         budget.release(bytes);
@@ -106,7 +110,7 @@ final class DictionaryProbe implements ChunkProbe {
       if (length < 0 || length > plain.length - position) {
         return Finding.UNKNOWN;
       }
-      Value value = order.decode(leaf, plain, position, length);
+      Value value = PlainValue.decode(order, leaf, plain, position, length);
       if (value == null || wanted.contains(value)) {
         return value == null ? Finding.UNKNOWN : Finding.PRESENT;
       }
@@ -116,9 +120,7 @@ final class DictionaryProbe implements ChunkProbe {
   }
 
   private boolean isSmallDictionary(PageInfo page) {
-    return page.kind() == PageInfo.Kind.DICTIONARY
-        && (page.encoding() == io.pqstream.format.Encoding.PLAIN
-            || page.encoding() == io.pqstream.format.Encoding.PLAIN_DICTIONARY)
+    return (page.encoding() == Encoding.PLAIN || page.encoding() == Encoding.PLAIN_DICTIONARY)
         && page.uncompressedSize() <= LARGEST
         && isWorthFetching(page.compressedSize());
   }
@@ -129,29 +131,13 @@ final class DictionaryProbe implements ChunkProbe {
   }
 
   /** Returns the bytes before the first data page: zero where the footer counts from the start. */
-  private long statedSize(ColumnMetaData chunk) {
-    return Math.max(0, chunk.getData_page_offset() - footer.pages(chunk).start());
+  private static long statedSize(ChunkMetadata chunk) {
+    return chunk.dataStart() - chunk.pages().start();
   }
 
   private static boolean matchesCrc(byte[] stored, PageInfo page) {
     CRC32 crc = new CRC32();
     crc.update(stored);
     return page.crc() == PageInfo.NO_CRC || page.crc() == crc.getValue();
-  }
-
-  /** Without page counts, PLAIN in the list may be the dictionary's encoding or a data page's. */
-  private static boolean usesOnlyDictionary(ColumnMetaData chunk) {
-    List<Encoding> ofValues =
-        chunk.isSetEncoding_stats()
-            ? chunk.getEncoding_stats().stream()
-                .filter(pages -> pages.getPage_type() != PageType.DICTIONARY_PAGE)
-                .map(pages -> pages.getEncoding())
-                .toList()
-            : chunk.getEncodings().stream()
-                .filter(encoding -> encoding != Encoding.RLE && encoding != Encoding.BIT_PACKED)
-                .toList();
-    return !ofValues.isEmpty()
-        && ofValues.stream()
-            .allMatch(used -> used == Encoding.PLAIN_DICTIONARY || used == Encoding.RLE_DICTIONARY);
   }
 }

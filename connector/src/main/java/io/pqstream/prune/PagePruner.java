@@ -2,7 +2,10 @@ package io.pqstream.prune;
 
 import io.pqstream.format.ByteRange;
 import io.pqstream.format.ByteSource;
+import io.pqstream.format.ChunkMetadata;
+import io.pqstream.format.ChunkStatistics;
 import io.pqstream.format.Footer;
+import io.pqstream.format.PageInfo;
 import io.pqstream.format.PageLocations;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.memory.MemoryBudget;
@@ -10,10 +13,6 @@ import io.pqstream.prune.Predicate.Test;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.parquet.format.ColumnChunk;
-import org.apache.parquet.format.ColumnMetaData;
-import org.apache.parquet.format.PageEncodingStats;
-import org.apache.parquet.format.PageType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,7 +52,7 @@ final class PagePruner {
     Predicate indexed =
         predicate.replaceTests(
             test -> {
-              ByteRange columnIndex = columnIndex(test.leaf());
+              ByteRange columnIndex = footer.chunk(rowGroup, test.leaf()).columnIndex();
               ByteRange offsetIndex = PageLocations.range(footer, rowGroup, test.leaf());
               if (columnIndex == null || offsetIndex == null || !mayGain(test)) {
                 return Predicate.ALWAYS;
@@ -69,7 +68,7 @@ final class PagePruner {
   }
 
   private RowRanges rows(Predicate predicate, ByteSource indexes) throws IOException {
-    RowRanges all = RowRanges.of(0, footer.rowGroups().get(rowGroup).getNum_rows());
+    RowRanges all = RowRanges.of(0, footer.rowCount(rowGroup));
     if (predicate instanceof Predicate.And and) {
       RowRanges rows = all;
       for (int i = 0; i < and.parts().size() && !rows.isEmpty(); i++) {
@@ -91,7 +90,7 @@ final class PagePruner {
   /** Returns null where the indexes drop nothing. */
   private @Nullable RowRanges consultIndexes(Test test, ByteSource indexes) throws IOException {
     SchemaNode leaf = test.leaf();
-    ByteRange columnIndex = columnIndex(leaf);
+    ByteRange columnIndex = footer.chunk(rowGroup, leaf).columnIndex();
     ByteRange offsetIndex = PageLocations.range(footer, rowGroup, leaf);
     if (columnIndex == null || offsetIndex == null) {
       return null;
@@ -101,10 +100,14 @@ final class PagePruner {
       return null;
     }
     try {
-      byte[] bytes = new byte[(int) columnIndex.length()];
-      indexes.readFully(columnIndex.start(), bytes, 0, bytes.length);
+      long nulls = footer.chunk(rowGroup, leaf).statistics().nullCount();
       PageSummaries pages =
-          PageSummaries.parse(bytes, leaf, statistics.summarize(rowGroup, leaf), statistics);
+          PageSummaries.parse(
+              indexes.read(columnIndex),
+              leaf,
+              statistics.summarize(rowGroup, leaf),
+              nulls,
+              statistics);
       if (pages == null || pages.allMayMatch(test)) {
         return null;
       }
@@ -116,35 +119,21 @@ final class PagePruner {
   }
 
   private boolean mayGain(Test test) {
-    ColumnMetaData chunk = footer.thriftChunk(rowGroup, test.leaf());
+    ChunkMetadata chunk = footer.chunk(rowGroup, test.leaf());
     Summary summary = statistics.summarize(rowGroup, test.leaf());
     // A chunk's only page has the chunk's statistics, unless those were too long to be written.
-    if (dataPages(chunk) == 1 && (summary.bounds() != null || test.values().edges().isEmpty())) {
+    long dataPages =
+        chunk.pageCount(PageInfo.Kind.DATA_V1) + chunk.pageCount(PageInfo.Kind.DATA_V2);
+    if (dataPages == 1 && (summary.bounds() != null || test.values().edges().isEmpty())) {
       return false;
     }
     if (test.values().isAll()) {
       // Only a page of nothing but nulls could go, which takes a good share of them.
-      long nulls = chunk.isSetStatistics() ? chunk.getStatistics().getNull_count() : 0;
-      return nulls > 0 && nulls >= chunk.getNum_values() / 8;
+      long nulls = chunk.statistics().nullCount();
+      return nulls > 0 && nulls >= chunk.valueCount() / 8;
     }
     boolean wantsNaN = summary.mayHaveNaN() && test.values().contains(Value.of(FloatRank.NAN));
-    return !wantsNaN || (chunk.isSetStatistics() && chunk.getStatistics().isSetNan_count());
-  }
-
-  /** Returns zero if the footer does not say. */
-  private static long dataPages(ColumnMetaData chunk) {
-    return chunk.isSetEncoding_stats()
-        ? chunk.getEncoding_stats().stream()
-            .filter(pages -> pages.getPage_type() != PageType.DICTIONARY_PAGE)
-            .mapToLong(PageEncodingStats::getCount)
-            .sum()
-        : 0;
-  }
-
-  private @Nullable ByteRange columnIndex(SchemaNode leaf) {
-    ColumnChunk chunk = footer.rowGroups().get(rowGroup).getColumns().get(leaf.leafIndex());
-    return PageLocations.indexRange(
-        footer, chunk.getColumn_index_offset(), chunk.getColumn_index_length());
+    return !wantsNaN || chunk.statistics().nanCount() != ChunkStatistics.UNKNOWN;
   }
 
   private Prefetch covering(List<ByteRange> ranges, ByteSource source) {

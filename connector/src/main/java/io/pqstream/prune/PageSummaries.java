@@ -1,13 +1,12 @@
 package io.pqstream.prune;
 
-import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.PageLocations;
+import io.pqstream.format.PageStatistics;
 import io.pqstream.format.SchemaNode;
-import io.pqstream.format.ThriftStructs;
+import io.pqstream.format.ValueOrder;
 import io.pqstream.prune.Summary.Bounds;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.parquet.format.ColumnIndex;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,45 +14,38 @@ import org.jspecify.annotations.Nullable;
  * only if it agrees with itself, with the chunk's statistics and with the offset index.
  */
 final class PageSummaries {
-  private final ColumnIndex index;
+  private final List<PageStatistics> index;
   private final List<Summary> pages;
 
-  private PageSummaries(ColumnIndex index, List<Summary> pages) {
+  private PageSummaries(List<PageStatistics> index, List<Summary> pages) {
     this.index = index;
     this.pages = pages;
   }
 
   /** Returns null for an index that deserves no trust. */
   static @Nullable PageSummaries parse(
-      byte[] bytes, SchemaNode leaf, Summary chunk, TrustedStatistics trust) {
-    ColumnIndex index = new ColumnIndex();
-    try {
-      ThriftStructs.read(index, bytes, 0, bytes.length);
-    } catch (CorruptFileException e) {
-      return null;
-    }
-    int count = index.getNull_pagesSize();
-    if (index.getMin_valuesSize() != count
-        || index.getMax_valuesSize() != count
-        || (index.isSetNull_counts() && index.getNull_countsSize() != count)
-        || (index.isSetNan_counts() && index.getNan_countsSize() != count)) {
+      byte[] bytes, SchemaNode leaf, Summary chunk, long chunkNulls, TrustedStatistics trust) {
+    List<PageStatistics> index = PageStatistics.parse(bytes);
+    if (index == null || !countsAddUp(index, chunkNulls)) {
       return null;
     }
     ValueOrder order = trust.followsOrder(leaf) ? ValueOrder.of(leaf) : ValueOrder.UNDEFINED;
-    List<Summary> pages = new ArrayList<>(count);
-    for (int page = 0; page < count; page++) {
-      if (index.getNull_pages().get(page)) {
-        // Writers have also used the flag for pages without statistics, or with only NaN.
-        if (!chunk.mayHaveNull() || !index.isSetNull_counts()) {
+    List<Summary> pages = new ArrayList<>(index.size());
+    for (PageStatistics page : index) {
+      long nulls = page.nullCount();
+      if (page.isFlaggedAllNull()) {
+        if (!chunk.mayHaveNull() || nulls < 0) {
           return null;
         }
-        pages.add(Summary.ONLY_NULLS);
+        pages.add(
+            trust.believesNullPages()
+                ? Summary.ONLY_NULLS
+                : new Summary(true, true, chunk.mayHaveNaN(), null));
         continue;
       }
-      long nulls = index.isSetNull_counts() ? index.getNull_counts().get(page) : -1;
-      boolean noNaN = index.isSetNan_counts() && index.getNan_counts().get(page) == 0;
-      Value min = order.decode(leaf, index.getMin_values().get(page));
-      Value max = order.decode(leaf, index.getMax_values().get(page));
+      boolean noNaN = page.nanCount() == 0;
+      Value min = PlainValue.decode(order, leaf, page.min());
+      Value max = PlainValue.decode(order, leaf, page.max());
       if (min != null && max != null && min.compareTo(max) > 0) {
         return null;
       }
@@ -65,6 +57,12 @@ final class PageSummaries {
               Bounds.of(order, min, max)));
     }
     return reachBounds(pages, chunk.bounds()) ? new PageSummaries(index, pages) : null;
+  }
+
+  private static boolean countsAddUp(List<PageStatistics> index, long chunkNulls) {
+    return chunkNulls < 0
+        || index.stream().anyMatch(page -> page.nullCount() < 0)
+        || index.stream().mapToLong(PageStatistics::nullCount).sum() == chunkNulls;
   }
 
   /** Some page must have room for the chunk's minimum, and some page for its maximum. */
@@ -106,11 +104,9 @@ final class PageSummaries {
     for (int page = 0; page < pages.size(); page++) {
       long start = locations.firstRow(page);
       long end = locations.firstRow(page + 1);
-      if (index.isSetNull_counts()) {
-        long nulls = index.getNull_counts().get(page);
-        if (pages.get(page).mayHaveValue() ? nulls > end - start : nulls != end - start) {
-          return null;
-        }
+      long nulls = index.get(page).nullCount();
+      if (pages.get(page).mayHaveValue() ? nulls > end - start : nulls != end - start) {
+        return null;
       }
       if (pages.get(page).mayMatch(test)) {
         rows.add(start, end);

@@ -1,6 +1,7 @@
 package io.pqstream.prune;
 
 import io.pqstream.format.SchemaNode;
+import io.pqstream.format.ValueOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;

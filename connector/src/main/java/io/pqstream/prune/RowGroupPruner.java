@@ -48,7 +48,7 @@ public final class RowGroupPruner {
       throws IOException {
     Predicate open = leftOpenByStatistics(rowGroup);
     if (open instanceof Predicate.Constant) {
-      long rows = footer.rowGroups().get(rowGroup).getNum_rows();
+      long rows = footer.rowCount(rowGroup);
       return RowRanges.of(0, open.equals(Predicate.ALWAYS) ? rows : 0);
     }
     List<ChunkProbe> probes =
@@ -63,7 +63,7 @@ public final class RowGroupPruner {
   }
 
   private Predicate leftOpenByStatistics(int rowGroup) {
-    if (footer.rowGroups().get(rowGroup).getNum_rows() == 0) {
+    if (footer.rowCount(rowGroup) == 0) {
       return Predicate.NEVER;
     }
     return predicate.replaceTests(

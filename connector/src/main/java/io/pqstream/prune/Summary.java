@@ -1,5 +1,6 @@
 package io.pqstream.prune;
 
+import io.pqstream.format.ValueOrder;
 import org.jspecify.annotations.Nullable;
 
 /**

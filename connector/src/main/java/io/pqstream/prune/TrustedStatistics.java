@@ -1,16 +1,15 @@
 package io.pqstream.prune;
 
 import io.pqstream.format.Annotation;
+import io.pqstream.format.ChunkMetadata;
+import io.pqstream.format.ChunkStatistics;
 import io.pqstream.format.Footer;
 import io.pqstream.format.SchemaNode;
+import io.pqstream.format.ValueOrder;
+import io.pqstream.format.WriterQuirks;
 import io.pqstream.prune.Summary.Bounds;
-import java.nio.ByteBuffer;
-import java.util.List;
+import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
-import org.apache.parquet.format.ColumnMetaData;
-import org.apache.parquet.format.ColumnOrder;
-import org.apache.parquet.format.Encoding;
-import org.apache.parquet.format.Statistics;
 import org.jspecify.annotations.Nullable;
 
 /** Decides how much of a footer's statistics to believe. */
@@ -20,41 +19,59 @@ final class TrustedStatistics {
 
   private static final long FIRST_AGREED_SECOND = -2_208_988_800L;
 
+  /** What the page headers of a short chunk of nulls may take. */
+  private static final int PAGE_HEADER_BYTES = 128;
+
   private final Footer footer;
 
-  /** The writer that the footer names, whose faults count even where its virtues do not. */
-  private final Writer named;
+  /** The writer that the footer names. Its known faults count even if it may not be the writer. */
+  private final WriterQuirks named;
 
-  private final Writer writer;
+  private final WriterQuirks writer;
   private final boolean anyWriter;
 
   /** If {@code anyWriter}, what the footer says of its writer need not hold for its row groups. */
   TrustedStatistics(Footer footer, boolean anyWriter) {
     this.footer = footer;
-    this.named = Writer.of(footer);
-    this.writer = anyWriter ? Writer.UNKNOWN : named;
+    this.named = footer.writer();
+    this.writer = anyWriter ? WriterQuirks.UNKNOWN : named;
     this.anyWriter = anyWriter;
   }
 
   Summary summarize(int rowGroup, SchemaNode leaf) {
-    ColumnMetaData chunk = footer.thriftChunk(rowGroup, leaf);
-    Statistics statistics = chunk.getStatistics();
+    ChunkMetadata chunk = footer.chunk(rowGroup, leaf);
+    ChunkStatistics statistics = chunk.statistics();
     boolean nullable = leaf.definitionLevel() > 0;
-    boolean floating = ValueOrder.of(leaf) == ValueOrder.FLOATING;
-    if (statistics == null) {
-      return new Summary(nullable, true, floating, null);
-    }
-    Bounds bounds = bounds(leaf, chunk, statistics);
-    long nulls = statistics.isSetNull_count() ? statistics.getNull_count() : -1;
-    long rows = footer.rowGroups().get(rowGroup).getNum_rows();
-    if (nullable && nulls == rows && nulls == chunk.getNum_values() && bounds == null) {
+    if (nullable
+        && chunk.valueCount() == footer.rowCount(rowGroup)
+        && holdsOnlyNulls(chunk, statistics)) {
       return Summary.ONLY_NULLS;
     }
+    Bounds bounds = bounds(leaf, chunk, statistics);
     boolean noNaN =
-        statistics.isSetNan_count()
-            ? statistics.getNan_count() == 0
-            : bounds != null && statistics.isSetMax_value() && writer.ranksNaNHighest();
-    return new Summary(nullable && !showsNoNull(leaf, nulls), true, floating && !noNaN, bounds);
+        statistics.nanCount() == ChunkStatistics.UNKNOWN
+            ? bounds != null && !statistics.hasDeprecatedBounds() && writer.ranksNaNHighest()
+            : statistics.nanCount() == 0;
+    return new Summary(
+        nullable && !showsNoNull(leaf, statistics.nullCount()),
+        true,
+        ValueOrder.of(leaf) == ValueOrder.FLOATING && !noNaN,
+        bounds);
+  }
+
+  /**
+   * The null count alone drops no row. The chunk must also have no bound, be too small for much but
+   * its levels, and either count those levels alike or come from a writer that counts well.
+   */
+  private boolean holdsOnlyNulls(ChunkMetadata chunk, ChunkStatistics statistics) {
+    return statistics.nullCount() == chunk.valueCount()
+        && chunk.uncompressedSize() <= PAGE_HEADER_BYTES + chunk.valueCount() / 2
+        && (statistics.levelsShowOnlyNulls() || writer.neverOvercountsNulls());
+  }
+
+  /** Tells whether a page that its index both flags and counts as all null can be taken for so. */
+  boolean believesNullPages() {
+    return writer.neverOvercountsNulls();
   }
 
   boolean showsNoNull(SchemaNode leaf, long nullCount) {
@@ -67,40 +84,39 @@ final class TrustedStatistics {
     if (order == ValueOrder.UNDEFINED || writer.misorders(order)) {
       return false;
     }
-    List<ColumnOrder> declared = footer.metadata().getColumn_orders();
-    if (declared == null || declared.size() != footer.schema().leaves().size()) {
-      return isSigned(leaf)
-          || (order == ValueOrder.BYTES && (anyWriter || writer.ordersStringsUnannounced()));
-    }
-    ColumnOrder stated = declared.get(leaf.leafIndex());
-    boolean known =
-        stated.isSetTYPE_ORDER()
-            || (stated.isSetIEEE_754_TOTAL_ORDER() && order == ValueOrder.FLOATING);
-    return known && (!anyWriter || isSigned(leaf) || order == ValueOrder.BYTES);
+    boolean agreed = !anyWriter || isSigned(leaf) || order == ValueOrder.BYTES;
+    return switch (footer.declaredOrder(leaf)) {
+      case UNSTATED ->
+          isSigned(leaf)
+              || (order == ValueOrder.BYTES && (anyWriter || writer.ordersStringsUnannounced()));
+      case TYPE_DEFINED -> agreed;
+      case IEEE_754_TOTAL -> agreed && order == ValueOrder.FLOATING;
+      case UNKNOWN -> false;
+    };
   }
 
-  private @Nullable Bounds bounds(SchemaNode leaf, ColumnMetaData chunk, Statistics statistics) {
-    boolean current = statistics.isSetMin_value() && statistics.isSetMax_value();
-    ByteBuffer min = current ? statistics.min_value : statistics.min;
-    ByteBuffer max = current ? statistics.max_value : statistics.max;
+  private @Nullable Bounds bounds(
+      SchemaNode leaf, ChunkMetadata chunk, ChunkStatistics statistics) {
+    boolean current = !statistics.hasDeprecatedBounds();
+    byte[] min = statistics.min();
+    byte[] max = statistics.max();
     boolean maybeCategorical = anyWriter ? !current : writer.misordersDictionaries();
-    boolean hasDictionary = hasDictionary(chunk);
-    if (min == null
-        || max == null
-        || (maybeCategorical && hasDictionary)
-        || named.mayMissValues(leaf, hasDictionary)) {
+    if ((maybeCategorical && chunk.usesDictionary())
+        || named.mayMissValues(leaf, chunk.usesDictionary())
+        || footer.declaredOrder(leaf) == Footer.DeclaredOrder.UNKNOWN) {
       return null;
     }
     // The deprecated fields were compared as signed. Equal bounds hold under any order.
     boolean sound =
         current
             ? followsOrder(leaf)
-            : isSigned(leaf) || (min.equals(max) && !writer.mayGarbleBinaryBounds());
+            : isSigned(leaf) || (Arrays.equals(min, max) && !writer.mayGarbleBinaryBounds());
     if (!sound) {
       return null;
     }
     ValueOrder order = ValueOrder.of(leaf);
-    Bounds bounds = Bounds.of(order, order.decode(leaf, min), order.decode(leaf, max));
+    Bounds bounds =
+        Bounds.of(order, PlainValue.decode(order, leaf, min), PlainValue.decode(order, leaf, max));
     // What a NaN does to the bounds of the values beside it depends on the writer.
     return bounds != null
             && anyWriter
@@ -116,11 +132,6 @@ final class TrustedStatistics {
       case INT32, INT64 -> ValueOrder.of(leaf) == ValueOrder.SIGNED;
       default -> false;
     };
-  }
-
-  private static boolean hasDictionary(ColumnMetaData chunk) {
-    return chunk.getEncodings().contains(Encoding.PLAIN_DICTIONARY)
-        || chunk.getEncodings().contains(Encoding.RLE_DICTIONARY);
   }
 
   private static boolean dependsOnCalendar(SchemaNode leaf, Value min) {

@@ -1,7 +1,10 @@
 package io.pqstream.sidecar;
 
 import io.pqstream.format.ByteRange;
+import io.pqstream.format.ChunkMetadata;
 import io.pqstream.format.Footer;
+import io.pqstream.format.FooterLayout;
+import io.pqstream.format.RowGroupMetadata;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.io.FileSource;
 import io.pqstream.io.FileVersion;
@@ -15,8 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import org.apache.parquet.format.ColumnChunk;
-import org.apache.parquet.format.RowGroup;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,18 +39,18 @@ final class ForeignSidecar implements Sidecar {
     }
   }
 
-  private record Findings(ImpliedLength length, List<Verdict.Group> groups) {}
+  private record FileGroups(ImpliedLength length, List<Verdict.Group> groups) {}
 
-  private final SidecarLayout layout;
-  private final Profile profile;
+  private final FooterLayout layout;
+  private final FileHeader header;
   private final List<List<String>> columns;
   private final long modificationTime;
   private final long headerBytes;
 
-  ForeignSidecar(SidecarLayout layout, FileVersion version) {
+  ForeignSidecar(FooterLayout layout, FileVersion version) {
     this.layout = layout;
-    this.profile = Profile.of(layout.header());
-    this.columns = profile.footer().schema().leaves().stream().map(SchemaNode::path).toList();
+    this.header = new FileHeader(layout.header());
+    this.columns = header.footer().schema().leaves().stream().map(SchemaNode::path).toList();
     this.modificationTime = version.modificationTime();
     this.headerBytes = version.length() - allRowGroups().length();
   }
@@ -60,8 +61,8 @@ final class ForeignSidecar implements Sidecar {
     ImpliedLength length = new ImpliedLength();
     try (ForwardWindow window = new ForwardWindow(sidecar, allRowGroups())) {
       for (int i = 0; i < layout.rowGroupCount(); i++) {
-        byte[] bytes = SidecarLayout.read(window, layout.rowGroups(i, 1));
-        RowGroup group = Thrift.decode(new RowGroup(), bytes);
+        byte[] bytes = layout.readRowGroup(window, i);
+        RowGroupMetadata group = RowGroupMetadata.parse(bytes, LONGER_THAN_ANY_FILE);
         if (name.equals(fileOf(group))) {
           length.add(group, bytes.length);
         } else if (!length.isEmpty()) {
@@ -69,30 +70,30 @@ final class ForeignSidecar implements Sidecar {
         }
       }
     }
-    return !length.isEmpty() && coverage(length).describes(listed) ? profile.footer() : null;
+    return !length.isEmpty() && coverage(length).describes(listed) ? header.footer() : null;
   }
 
   @Override
   public Map<String, Verdict> judge(
       FileSource sidecar, Names wanted, Function<Footer, Predicate> filtersFor) throws IOException {
-    Predicate predicate = profile.filters(filtersFor);
+    Predicate predicate = header.filters(filtersFor);
     if (predicate.equals(Predicate.ALWAYS)) {
       return Map.of();
     }
-    Map<String, Findings> files = new HashMap<>();
+    Map<String, FileGroups> files = new HashMap<>();
     Set<String> misfits = new HashSet<>();
     try (ForwardWindow window = new ForwardWindow(sidecar, allRowGroups())) {
       for (int i = 0; i < layout.rowGroupCount(); i++) {
-        byte[] bytes = SidecarLayout.read(window, layout.rowGroups(i, 1));
-        RowGroup group = Thrift.decode(new RowGroup(), bytes);
+        byte[] bytes = layout.readRowGroup(window, i);
+        RowGroupMetadata group = RowGroupMetadata.parse(bytes, LONGER_THAN_ANY_FILE);
         String name = fileOf(group);
         if (!followsSchema(group)) {
           misfits.add(name);
         } else if (wanted.include(name)) {
-          Footer footer = profile.with(group, LONGER_THAN_ANY_FILE);
-          Findings file =
+          Footer footer = header.footer().with(group);
+          FileGroups file =
               files.computeIfAbsent(
-                  name, first -> new Findings(new ImpliedLength(), new ArrayList<>()));
+                  name, first -> new FileGroups(new ImpliedLength(), new ArrayList<>()));
           file.length().add(group, bytes.length);
           file.groups()
               .add(Verdict.Group.of(footer, RowGroupPruner.forAnyWriter(footer, predicate)));
@@ -116,22 +117,20 @@ final class ForeignSidecar implements Sidecar {
   }
 
   /** parquet-java merges the files' schemas, and leaves each row group with its own columns. */
-  private boolean followsSchema(RowGroup group) {
-    return group.getColumns().stream()
-        .map(chunk -> chunk.isSetMeta_data() ? chunk.getMeta_data().getPath_in_schema() : List.of())
-        .toList()
-        .equals(columns);
+  private boolean followsSchema(RowGroupMetadata group) {
+    return group.chunks().stream().map(ChunkMetadata::path).toList().equals(columns);
   }
 
   /** Returns the file that holds a row group, or an empty name unless all its chunks name one. */
-  private static String fileOf(RowGroup group) {
-    String name = group.getColumnsSize() == 0 ? null : group.getColumns().get(0).getFile_path();
+  private static String fileOf(RowGroupMetadata group) {
+    String name = group.chunks().isEmpty() ? null : group.chunks().get(0).file();
     if (name == null) {
       return "";
     }
-    for (ColumnChunk chunk : group.getColumns()) {
+    for (ChunkMetadata chunk : group.chunks()) {
       // fastparquet may name the file in the first chunk alone.
-      if (chunk.isSetFile_path() && !name.equals(chunk.getFile_path())) {
+      String file = chunk.file();
+      if (file != null && !name.equals(file)) {
         return "";
       }
     }

@@ -1,9 +1,9 @@
 package io.pqstream.sidecar;
 
+import io.pqstream.format.ChunkMetadata;
 import io.pqstream.format.Footer;
-import org.apache.parquet.format.ColumnChunk;
-import org.apache.parquet.format.ColumnMetaData;
-import org.apache.parquet.format.RowGroup;
+import io.pqstream.format.RowGroupMetadata;
+import java.util.Objects;
 
 /**
  * How long a file must be if it holds the row groups that a foreign sidecar lists for it, and no
@@ -24,18 +24,14 @@ final class ImpliedLength {
   private boolean empty = true;
 
   /** Adds a row group, which takes {@code encodedBytes} in the sidecar. */
-  void add(RowGroup group, int encodedBytes) {
+  void add(RowGroupMetadata group, int encodedBytes) {
     empty = false;
     metadataBytes += encodedBytes;
-    for (ColumnChunk chunk : group.getColumns()) {
-      knownBytes += (long) chunk.getColumn_index_length() + chunk.getOffset_index_length();
-      metadataBytes -= chunk.isSetFile_path() ? chunk.getFile_path().length() : 0;
-      ColumnMetaData pages = chunk.getMeta_data();
-      if (pages != null) {
-        knownBytes += pages.getTotal_compressed_size() + pages.getBloom_filter_length();
-        if (pages.isSetBloom_filter_offset() && !pages.isSetBloom_filter_length()) {
-          unsizedBloomFilters++;
-        }
+    for (ChunkMetadata chunk : group.chunks()) {
+      knownBytes += chunk.compressedSize() + chunk.indexBytes() + chunk.bloomFilterLength();
+      metadataBytes -= Objects.toString(chunk.file(), "").length();
+      if (chunk.bloomFilterOffset() > 0 && chunk.bloomFilterLength() == 0) {
+        unsizedBloomFilters++;
       }
     }
   }

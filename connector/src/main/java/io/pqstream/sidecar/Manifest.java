@@ -17,10 +17,10 @@ import java.util.zip.GZIPOutputStream;
  * What a sidecar of ours knows beyond the standard, stored under {@link #KEY} as docs/remote.md
  * describes. Every later release must read this form, so a new form takes a new key.
  *
- * @param profiles each an encoded {@link Profile}
+ * @param headers each an encoded {@link FileHeader}
  * @param files in the order of their row groups in the sidecar
  */
-record Manifest(List<byte[]> profiles, List<Manifest.Entry> files) {
+record Manifest(List<byte[]> headers, List<Manifest.Entry> files) {
   static final String KEY = "pqstream.sidecar.v1";
 
   private static final int LONGEST = 256 << 20;
@@ -31,7 +31,7 @@ record Manifest(List<byte[]> profiles, List<Manifest.Entry> files) {
    * @param version with the path below the sidecar's folder
    * @param checksum the CRC-32C of the file's row groups as the sidecar encodes them
    */
-  record Entry(FileVersion version, int profile, int rowGroups, long rows, int checksum)
+  record Entry(FileVersion version, int header, int rowGroups, long rows, int checksum)
       implements Coverage {
     /** Both versions come from listings, so their times are equally precise and must be equal. */
     @Override
@@ -45,10 +45,10 @@ record Manifest(List<byte[]> profiles, List<Manifest.Entry> files) {
   String encode() throws IOException {
     ByteArrayOutputStream plain = new ByteArrayOutputStream();
     DataOutputStream out = new DataOutputStream(plain);
-    out.writeInt(profiles.size());
-    for (byte[] profile : profiles) {
-      out.writeInt(profile.length);
-      out.write(profile);
+    out.writeInt(headers.size());
+    for (byte[] header : headers) {
+      out.writeInt(header.length);
+      out.write(header);
     }
     out.writeInt(files.size());
     for (Entry file : files) {
@@ -57,7 +57,7 @@ record Manifest(List<byte[]> profiles, List<Manifest.Entry> files) {
       out.writeLong(version.length());
       out.writeLong(version.modificationTime());
       out.writeUTF(version.etag() == null ? "" : version.etag());
-      out.writeInt(file.profile());
+      out.writeInt(file.header());
       out.writeInt(file.rowGroups());
       out.writeLong(file.rows());
       out.writeInt(file.checksum());
@@ -84,9 +84,9 @@ record Manifest(List<byte[]> profiles, List<Manifest.Entry> files) {
   }
 
   private static Manifest parse(DataInputStream in) throws IOException {
-    List<byte[]> profiles = new ArrayList<>();
+    List<byte[]> headers = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) {
-      profiles.add(in.readNBytes(in.readInt()));
+      headers.add(in.readNBytes(in.readInt()));
     }
     List<Entry> files = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) {
@@ -97,11 +97,11 @@ record Manifest(List<byte[]> profiles, List<Manifest.Entry> files) {
       FileVersion version =
           new FileVersion(name, length, modificationTime, etag.isEmpty() ? null : etag);
       Entry file = new Entry(version, in.readInt(), in.readInt(), in.readLong(), in.readInt());
-      if (file.profile() < 0 || file.profile() >= profiles.size() || file.rowGroups() < 0) {
+      if (file.header() < 0 || file.header() >= headers.size() || file.rowGroups() < 0) {
         throw new IOException("the entry of " + name + " is out of range");
       }
       files.add(file);
     }
-    return new Manifest(profiles, files);
+    return new Manifest(headers, files);
   }
 }

@@ -4,6 +4,8 @@ import io.pqstream.format.ByteRange;
 import io.pqstream.format.ByteSource;
 import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.Footer;
+import io.pqstream.format.FooterLayout;
+import io.pqstream.format.RowGroupMetadata;
 import io.pqstream.io.FileSource;
 import io.pqstream.io.FileVersion;
 import io.pqstream.prune.Predicate;
@@ -18,22 +20,21 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.zip.CRC32C;
-import org.apache.parquet.format.RowGroup;
 import org.jspecify.annotations.Nullable;
 
 /** A sidecar with a {@link Manifest}: it speaks for exactly the versions that it recorded. */
 final class OwnSidecar implements Sidecar {
   private record Covered(Manifest.Entry entry, int firstRowGroup) {}
 
-  private final SidecarLayout layout;
-  private final List<byte[]> profiles;
+  private final FooterLayout layout;
+  private final List<byte[]> headers;
   private final @Nullable String arrowSchema;
   private final Map<String, Covered> files = new LinkedHashMap<>();
 
-  OwnSidecar(SidecarLayout layout, Manifest manifest) {
+  OwnSidecar(FooterLayout layout, Manifest manifest) {
     this.layout = layout;
-    this.profiles = manifest.profiles();
-    this.arrowSchema = Profile.of(layout.header()).footer().keyValue(FileSummary.ARROW_SCHEMA);
+    this.headers = manifest.headers();
+    this.arrowSchema = layout.header().keyValue(FileSummary.ARROW_SCHEMA);
     long rowGroups = 0;
     for (Manifest.Entry entry : manifest.files()) {
       files.put(entry.version().path(), new Covered(entry, (int) rowGroups));
@@ -52,24 +53,24 @@ final class OwnSidecar implements Sidecar {
   public @Nullable Footer schemaOf(FileSource sidecar, String name, FileVersion listed) {
     Covered file = files.get(name);
     return file != null && file.entry().describes(listed)
-        ? Profile.decode(profiles.get(file.entry().profile())).footer()
+        ? FileHeader.decode(headers.get(file.entry().header())).footer()
         : null;
   }
 
   @Override
   public Map<String, Verdict> judge(
       FileSource sidecar, Names wanted, Function<Footer, Predicate> filtersFor) throws IOException {
-    Map<Integer, Profile> decoded = new HashMap<>();
+    Map<Integer, FileHeader> decoded = new HashMap<>();
     Map<Integer, Predicate> predicates = new HashMap<>();
     Map<String, Verdict> verdicts = new HashMap<>();
     List<Covered> chosen = select(wanted);
     try (ForwardWindow window = window(sidecar, chosen)) {
       for (Covered file : chosen) {
         Manifest.Entry entry = file.entry();
-        Profile profile =
-            decoded.computeIfAbsent(entry.profile(), i -> Profile.decode(profiles.get(i)));
+        FileHeader header =
+            decoded.computeIfAbsent(entry.header(), i -> FileHeader.decode(headers.get(i)));
         Predicate predicate =
-            predicates.computeIfAbsent(entry.profile(), i -> profile.filters(filtersFor));
+            predicates.computeIfAbsent(entry.header(), i -> header.filters(filtersFor));
         if (!predicate.equals(Predicate.ALWAYS)) {
           List<Verdict.Group> groups = new ArrayList<>();
           readRowGroups(
@@ -77,7 +78,7 @@ final class OwnSidecar implements Sidecar {
               file,
               bytes -> {
                 Footer footer =
-                    profile.with(Thrift.decode(new RowGroup(), bytes), entry.version().length());
+                    header.footer().with(RowGroupMetadata.parse(bytes, entry.version().length()));
                 groups.add(Verdict.Group.of(footer, new RowGroupPruner(footer, predicate)));
               });
           verdicts.put(entry.version().path(), new Verdict(entry, groups));
@@ -128,7 +129,7 @@ final class OwnSidecar implements Sidecar {
     return new FileSummary(
         name,
         listed,
-        profiles.get(entry.profile()),
+        headers.get(entry.header()),
         arrowSchema,
         rowGroups.toByteArray(),
         entry.rowGroups(),
@@ -149,7 +150,7 @@ final class OwnSidecar implements Sidecar {
       throws IOException {
     CRC32C crc = new CRC32C();
     for (int i = 0; i < file.entry().rowGroups(); i++) {
-      byte[] bytes = SidecarLayout.read(window, layout.rowGroups(file.firstRowGroup() + i, 1));
+      byte[] bytes = layout.readRowGroup(window, file.firstRowGroup() + i);
       crc.update(bytes);
       visitor.accept(bytes);
     }

@@ -1,6 +1,8 @@
 package io.pqstream.sidecar;
 
+import io.pqstream.format.ByteRange;
 import io.pqstream.format.Footer;
+import io.pqstream.format.FooterLayout;
 import io.pqstream.io.FileSource;
 import io.pqstream.io.FileVersion;
 import io.pqstream.io.open.FileSources;
@@ -29,11 +31,14 @@ public sealed interface Sidecar permits OwnSidecar, ForeignSidecar {
 
   /** Reads everything but the row groups. */
   static Sidecar read(FileSources sources, FileVersion version) throws IOException {
-    SidecarLayout layout;
+    FooterLayout layout;
     try (FileSource file = sources.open(version)) {
-      layout = SidecarLayout.of(file);
+      ByteRange footer = Footer.locate(file, file.length());
+      try (ForwardWindow window = new ForwardWindow(file, footer)) {
+        layout = FooterLayout.of(window, footer);
+      }
     }
-    String manifest = new Footer(layout.header(), version.length()).keyValue(Manifest.KEY);
+    String manifest = layout.header().keyValue(Manifest.KEY);
     return manifest == null
         ? new ForeignSidecar(layout, version)
         : new OwnSidecar(layout, Manifest.decode(manifest));

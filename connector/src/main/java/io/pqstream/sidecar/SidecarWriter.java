@@ -1,25 +1,22 @@
 package io.pqstream.sidecar;
 
-import io.pqstream.format.CompactReader;
 import io.pqstream.format.Footer;
-import io.pqstream.format.LittleEndian;
+import io.pqstream.format.SummaryHeader;
 import io.pqstream.io.FileVersion;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.zip.CRC32C;
-import org.apache.parquet.format.FileMetaData;
-import org.apache.parquet.format.KeyValue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,21 +24,18 @@ import org.jspecify.annotations.Nullable;
  * their number and rows come before them in the footer.
  */
 final class SidecarWriter implements Closeable {
-  private static final byte[] MAGIC = "PAR1".getBytes(StandardCharsets.US_ASCII);
   private static final int MOST_MISFITS_NAMED = 10;
 
-  /** A distinct profile, and how its schema differs from the first, if it does. */
+  /** A distinct header, and how its schema differs from the first, if it does. */
   private record Known(int index, @Nullable String difference) {}
 
   private final Path spool;
   private final OutputStream spooling;
   private final Map<ByteBuffer, Known> known = new HashMap<>();
-  private final List<byte[]> profiles = new ArrayList<>();
+  private final List<byte[]> headers = new ArrayList<>();
   private final List<Manifest.Entry> files = new ArrayList<>();
   private final List<String> misfits = new ArrayList<>();
   private @Nullable String arrowSchema;
-  private boolean sameWriter = true;
-  private boolean sameOrders = true;
 
   SidecarWriter() throws IOException {
     this.spool = Files.createTempFile("pqstream-", ".sidecar");
@@ -50,10 +44,9 @@ final class SidecarWriter implements Closeable {
 
   /** Adds a file. The first one gives the sidecar its schema. */
   void add(FileSummary file) throws IOException {
-    Known profile =
-        known.computeIfAbsent(ByteBuffer.wrap(file.profile), key -> learn(file.profile));
-    if (profile.difference() != null) {
-      misfits.add(file.name + " (" + profile.difference() + ")");
+    Known header = known.computeIfAbsent(ByteBuffer.wrap(file.header), key -> learn(file.header));
+    if (header.difference() != null) {
+      misfits.add(file.name + " (" + header.difference() + ")");
       return;
     }
     arrowSchema =
@@ -65,19 +58,15 @@ final class SidecarWriter implements Closeable {
             file.name, file.version.length(), file.version.modificationTime(), file.version.etag());
     files.add(
         new Manifest.Entry(
-            version, profile.index(), file.rowGroupCount, file.rows, (int) crc.getValue()));
+            version, header.index(), file.rowGroupCount, file.rows, (int) crc.getValue()));
     spooling.write(file.rowGroups);
   }
 
   private Known learn(byte[] encoded) {
-    profiles.add(encoded);
-    Profile first = Profile.decode(profiles.get(0));
-    Profile next = Profile.decode(encoded);
-    FileMetaData one = first.footer().metadata();
-    FileMetaData other = next.footer().metadata();
-    sameWriter &= Objects.equals(one.getCreated_by(), other.getCreated_by());
-    sameOrders &= Objects.equals(one.getColumn_orders(), other.getColumn_orders());
-    return new Known(profiles.size() - 1, next.difference(first));
+    headers.add(encoded);
+    FileHeader first = FileHeader.decode(headers.get(0));
+    FileHeader next = FileHeader.decode(encoded);
+    return new Known(headers.size() - 1, next.difference(first));
   }
 
   long rowGroups() {
@@ -101,45 +90,16 @@ final class SidecarWriter implements Closeable {
 
   void writeTo(OutputStream out) throws IOException {
     spooling.flush();
-    byte[] header = Thrift.encode(header());
-    int list = (int) SidecarLayout.findRowGroups(new CompactReader(header, 0, header.length));
-    byte[] listHeader = Thrift.structListHeader(Math.toIntExact(rowGroups()));
-    long length = header.length - 1 + listHeader.length + Files.size(spool);
-    if (length > Integer.MAX_VALUE) {
-      throw new IOException(
-          "The sidecar would take " + length + " bytes, and a footer has at most 2 GiB");
-    }
-    out.write(MAGIC);
-    out.write(header, 0, list);
-    out.write(listHeader);
-    Files.copy(spool, out);
-    out.write(header, list + 1, header.length - list - 1);
-    byte[] size = new byte[Integer.BYTES];
-    LittleEndian.putInt(size, 0, (int) length);
-    out.write(size);
-    out.write(MAGIC);
-  }
-
-  /** Other readers apply the header to every file, so it keeps only what holds for all. */
-  private FileMetaData header() throws IOException {
-    Footer first = Profile.decode(profiles.get(0)).footer();
-    long rows = files.stream().mapToLong(Manifest.Entry::rows).sum();
-    FileMetaData header =
-        new FileMetaData(
-            first.metadata().getVersion(), first.metadata().getSchema(), rows, List.of());
-    header.setCreated_by(sameWriter ? first.metadata().getCreated_by() : "pqstream");
-    header.setColumn_orders(sameOrders ? first.metadata().getColumn_orders() : null);
+    List<Footer> parsed = headers.stream().map(FileHeader::decode).map(FileHeader::footer).toList();
+    Map<String, String> keyValues = new LinkedHashMap<>();
     // Spark's reader infers from this file instead of the first data file, and must find the same.
-    put(header, Footer.SPARK_SCHEMA_KEY, first.keyValue(Footer.SPARK_SCHEMA_KEY));
-    put(header, FileSummary.ARROW_SCHEMA, arrowSchema);
-    put(header, Manifest.KEY, new Manifest(profiles, files).encode());
-    return header;
-  }
-
-  private static void put(FileMetaData header, String key, @Nullable String value) {
-    if (value != null) {
-      header.addToKey_value_metadata(new KeyValue(key).setValue(value));
+    keyValues.computeIfAbsent(Footer.SPARK_SCHEMA_KEY, parsed.get(0)::keyValue);
+    if (arrowSchema != null) {
+      keyValues.put(FileSummary.ARROW_SCHEMA, arrowSchema);
     }
+    keyValues.put(Manifest.KEY, new Manifest(headers, files).encode());
+    long rows = files.stream().mapToLong(Manifest.Entry::rows).sum();
+    SummaryHeader.writeFile(parsed, keyValues, rows, Math.toIntExact(rowGroups()), spool, out);
   }
 
   @Override

@@ -2,9 +2,8 @@ package io.pqstream.write;
 
 import io.pqstream.encoding.PlainValues;
 import io.pqstream.format.LittleEndian;
+import io.pqstream.format.SplitBlockBloomFilter;
 import io.pqstream.memory.ChunkedBuffer;
-import io.pqstream.prune.SplitBlockBloomFilter;
-import io.pqstream.prune.XxHash64;
 import java.io.Closeable;
 import java.io.IOException;
 import org.apache.parquet.format.BloomFilterAlgorithm;
@@ -43,7 +42,8 @@ final class BloomFilterWriter implements Closeable {
       }
       int start = values.start(position);
       int length = values.length(position);
-      LittleEndian.putLong(batch, filled, XxHash64.hash(values.bytes().array(), start, length));
+      LittleEndian.putLong(
+          batch, filled, SplitBlockBloomFilter.hash(values.bytes().array(), start, length));
       filled += Long.BYTES;
       position = start + length;
     }

@@ -14,7 +14,8 @@ public final class ArrayPage implements PageBytes {
 
   private final byte[] bytes;
   private final int bufferSize;
-  private boolean readInSequence;
+  private ByteWindow sequential;
+  private long firstReadable;
   private boolean readByPosition;
 
   public ArrayPage(byte[] bytes, int bufferSize) {
@@ -39,21 +40,24 @@ public final class ArrayPage implements PageBytes {
 
   @Override
   public ByteWindow sequential() {
-    check(!readInSequence && !readByPosition, "The sequential window must be the only one");
-    readInSequence = true;
-    return window(0);
+    check(sequential == null && !readByPosition, "The sequential window must be the only one");
+    sequential = window(0);
+    return sequential;
   }
 
   @Override
   public ByteWindow cursor(int slot, int offset) {
-    check(!readInSequence && slot >= 0 && slot <= 2 && offset <= size(), "No such cursor");
+    check(sequential == null && slot >= 0 && slot <= 2 && offset <= size(), "No such cursor");
     readByPosition = true;
     return window(offset);
   }
 
   @Override
   public void readFully(long position, byte[] into, int offset, int length) {
-    check(!readInSequence, "The sequential window was taken");
+    if (sequential != null && !readByPosition) {
+      firstReadable = size() - sequential.remaining();
+    }
+    check(position >= firstReadable, "The sequential window has passed these bytes");
     readByPosition = true;
     System.arraycopy(bytes, Math.toIntExact(position), into, offset, length);
   }

@@ -141,20 +141,6 @@ class BinaryDecodersTest {
 
   @ParameterizedTest
   @CsvSource({
-    ", true",
-    "parquet-mr, true",
-    "parquet-mr version 1.6.0rc3 (build d4d5a07), true",
-    "parquet-mr version 1.7.0, true",
-    "parquet-mr version 1.8.0 (build 0fda28a), false",
-    "parquet-mr version 1.13.1, false",
-    "parquet-cpp-arrow version 1.0.0, false"
-  })
-  void knowsWhichWritersChainPages(String createdBy, boolean expected) {
-    assertThat(ValueDecoders.mayChainPages(createdBy)).isEqualTo(expected);
-  }
-
-  @ParameterizedTest
-  @CsvSource({
     "0, PLAIN, FFFFFFFF 00",
     "0, PLAIN, FFFFFF7F 00",
     "0, PLAIN, 02000000 00",

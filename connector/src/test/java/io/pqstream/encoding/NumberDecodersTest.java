@@ -8,11 +8,13 @@ import io.pqstream.format.Encoding;
 import io.pqstream.format.PhysicalType;
 import io.pqstream.io.ByteStream;
 import io.pqstream.memory.MemoryBudget;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.LongStream;
 import org.apache.parquet.bytes.ByteBufferAllocator;
+import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.bytes.HeapByteBufferAllocator;
 import org.apache.parquet.column.values.ValuesWriter;
 import org.apache.parquet.column.values.bytestreamsplit.ByteStreamSplitValuesWriter;
@@ -118,15 +120,52 @@ class NumberDecodersTest {
   void endsAfterTheLastUsedMiniblockThoughTheUnusedHaveItsWidth() throws IOException {
     String fullBlock = "00 01010101" + "FFFFFFFF".repeat(4);
     String blockOfTwo = "00 01010101 03000000";
-    ByteWindow page =
-        ArrayPage.ofHex("8001 04 8301 00" + fullBlock + blockOfTwo + "2A").sequential();
+    ArrayPage bytes = ArrayPage.ofHex("8001 04 8301 00" + fullBlock + blockOfTwo + "2A");
+    ByteWindow page = bytes.sequential();
     DeltaBinaryPackedDecoder decoder = new DeltaBinaryPackedDecoder(budget);
-    decoder.start(page, 131);
+    decoder.start(bytes, page, 131);
     decoder.skip(130);
     assertThat(read(decoder, PhysicalType.INT64, 1)).containsExactly(130);
     decoder.skipToEnd();
     decoder.release();
     assertThat(page.readByte()).isEqualTo(0x2A);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {ArrayPage.RESIDENT, 100})
+  void holdsFewOfTheWidthsOfMillionsOfMiniblocks(int bufferSize) throws IOException {
+    // Two blocks of 2^21 miniblocks of 8 values, the second one a third full.
+    int miniblocks = 1 << 21;
+    int[] used = {miniblocks, miniblocks / 3};
+    int count = 1 + 8 * (used[0] + used[1]);
+    ByteArrayOutputStream page = new ByteArrayOutputStream();
+    for (int number : new int[] {8 * miniblocks, miniblocks, count, 0}) {
+      BytesUtils.writeUnsignedVarInt(number, page);
+    }
+    long last = 0;
+    for (int inUse : used) {
+      // Of width 0 or 1, so each has no byte or one, whose bits are its differences.
+      byte[] widths = new byte[miniblocks];
+      ByteArrayOutputStream packed = new ByteArrayOutputStream();
+      for (int i = 0; i < inUse; i++) {
+        widths[i] = (byte) random.nextInt(2);
+        if (widths[i] == 1) {
+          int bits = random.nextInt(256);
+          packed.write(bits);
+          last += Integer.bitCount(bits);
+        }
+      }
+      page.write(0);
+      page.write(widths);
+      packed.writeTo(page);
+    }
+    try (ValueDecoders decoders = new ValueDecoders(PhysicalType.INT64, 0, budget)) {
+      ValueDecoder decoder =
+          startDeltas(decoders, new ArrayPage(page.toByteArray(), bufferSize), count);
+      decoder.skip(count - 1);
+      assertThat(read(decoder, PhysicalType.INT64, 1)).containsExactly(last);
+    }
+    assertThat(budget.peak()).isLessThan(8 << 10);
   }
 
   @Test

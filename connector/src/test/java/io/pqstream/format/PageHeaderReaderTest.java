@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pqstream.format.PageInfo.Kind;
+import io.pqstream.testing.ThriftFooters;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Arrays;
@@ -18,6 +19,8 @@ import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Statistics;
 import org.apache.parquet.format.Util;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Page headers, against those that the generated Thrift classes write. */
 class PageHeaderReaderTest {
@@ -130,6 +133,21 @@ class PageHeaderReaderTest {
       assertThatThrownBy(() -> read(page(header)), "%s", header)
           .isInstanceOf(CorruptFileException.class);
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "encoding, 10, the encoding ALP",
+    "encoding, 42, the encoding 42",
+    "definition_level_encoding, 11, the encoding 11",
+    "type, 4, the page type 4"
+  })
+  void namesWhatIsNewerThanTheReader(String field, int number, String name) {
+    byte[] header = ThriftFooters.withValues(dataV1(), field, old -> number);
+    assertThatThrownBy(() -> read(Arrays.copyOf(header, header.length + BODY)))
+        .hasMessageContainingAll(name, "newer")
+        .isInstanceOfSatisfying(
+            CorruptFileException.class, e -> assertThat(e.isDamage()).isFalse());
   }
 
   @Test

@@ -45,13 +45,21 @@ class SchemaTest {
   }
 
   @Test
+  void aFieldWithoutARepetitionIsRequired() {
+    SchemaNode leaf =
+        Schema.of(List.of(root(1), group("g", null), leaf("a").setRepetition_type(null)))
+            .leaves()
+            .get(0);
+    assertThat(List.of(leaf.definitionLevel(), leaf.repetitionLevel())).containsExactly(0, 0);
+  }
+
+  @Test
   void refusesListsThatAreNoTree() {
     for (List<SchemaElement> elements :
         List.of(
             List.<SchemaElement>of(),
             List.of(root(Integer.MAX_VALUE), leaf("a")),
             List.of(root(1), leaf("a"), leaf("b")),
-            List.of(root(1), leaf("a").setRepetition_type(null)),
             List.of(root(1), leaf("a").setType(Type.FIXED_LEN_BYTE_ARRAY).setType_length(-1)))) {
       assertThatThrownBy(() -> Schema.of(elements))
           .isInstanceOf(CorruptFileException.class)

@@ -150,7 +150,7 @@ class ChunkProbeTest {
     PrunedFile file = write("int64 x", "bigint", SMALL_BLOOM, i -> i * 10L);
     ColumnMetaData chunk = file.firstChunk().meta_data;
     int start = (int) chunk.getBloom_filter_offset();
-    Arrays.fill(file.bytes, start + 20, (int) file.footer.dataEnd(), (byte) 0);
+    Arrays.fill(file.bytes, start + 20, (int) file.footer().dataEnd(), (byte) 0);
     for (long offset : new long[] {start, start + 1, 4, -1, Long.MAX_VALUE}) {
       chunk.setBloom_filter_offset(offset);
       assertThat(file.rowGroups(new EqualTo("x", 20L))).hasSize(1);

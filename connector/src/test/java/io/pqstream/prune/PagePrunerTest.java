@@ -62,6 +62,15 @@ class PagePrunerTest {
   }
 
   @Test
+  void pagesAreTakenForAllNullOnlyIfTheirCountsDeserveIt() {
+    Filter notNull = new IsNotNull("s.gaps");
+    assertThat(file.createdBy("Polars").runs(notNull)).isEqualTo(EVERY_ROW);
+    file.createdBy("parquet-mr version 1.13.1");
+    file.metadata.getRow_groups().get(0).getColumns().get(3).meta_data.statistics.null_count--;
+    assertThat(file.runs(notNull)).isEqualTo(EVERY_ROW);
+  }
+
+  @Test
   void fetchesNoMoreThanCanHelp() {
     assertThat(file.runs(new IsNotNull("id"), new LessThan("id", 5000))).isEqualTo(EVERY_ROW);
     assertThat(file.requests).isEmpty();
@@ -148,7 +157,7 @@ class PagePrunerTest {
 
   private PageLocations locations() throws IOException {
     return PageLocations.read(
-        ByteSource.of(file.bytes), file.footer, 0, file.footer.schema().leaves().get(0));
+        ByteSource.of(file.bytes), file.footer(), 0, file.footer().schema().leaves().get(0));
   }
 
   private int overwrite(long position, ByteArrayOutputStream with) {

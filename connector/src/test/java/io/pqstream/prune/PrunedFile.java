@@ -5,23 +5,27 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.pqstream.codec.Decompressors;
 import io.pqstream.format.ByteSource;
 import io.pqstream.format.Footer;
+import io.pqstream.format.ThriftStructs;
 import io.pqstream.memory.Workspace;
 import io.pqstream.read.bind.Projection;
 import io.pqstream.read.filter.FilterTranslation;
 import io.pqstream.read.type.FieldMatching;
 import io.pqstream.read.type.TimeRules;
 import io.pqstream.spark.write.InMemoryOutputFile;
+import io.pqstream.testing.ThriftFooters;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.Statistics;
 import org.apache.parquet.hadoop.ParquetWriter;
@@ -37,7 +41,12 @@ public final class PrunedFile {
   private static final Configuration NO_SETTINGS = new Configuration(false);
 
   final byte[] bytes;
-  Footer footer;
+  final FileMetaData metadata;
+
+  /** Encodes the footer, which is parsed anew for each use. */
+  Function<FileMetaData, byte[]> encoder = ThriftStructs::toBytes;
+
+  private final long dataEnd;
 
   /** The length of each read that the last pruning made. */
   final List<Integer> requests = new ArrayList<>();
@@ -48,7 +57,8 @@ public final class PrunedFile {
 
   private PrunedFile(byte[] bytes) throws IOException {
     this.bytes = bytes;
-    this.footer = Footer.read(ByteSource.of(bytes), bytes.length);
+    this.metadata = ThriftFooters.of(bytes);
+    this.dataEnd = Footer.locate(ByteSource.of(bytes), bytes.length).start();
   }
 
   /** Writes row groups of equal size, without dictionaries unless {@code layout} asks for them. */
@@ -78,7 +88,7 @@ public final class PrunedFile {
         }
       }
       PrunedFile file = new PrunedFile(out.toByteArray());
-      assertThat(file.footer.rowGroups()).hasSize(rowGroups);
+      assertThat(file.metadata.getRow_groups()).hasSize(rowGroups);
       return file;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -111,8 +121,8 @@ public final class PrunedFile {
 
   /** Gives the first column an annotation that this parquet-java cannot write. */
   public PrunedFile annotate(LogicalType type) {
-    footer.metadata().getSchema().get(1).setLogicalType(type);
-    footer = new Footer(footer.metadata(), footer.dataEnd());
+    metadata.getSchema().get(1).setLogicalType(type);
+
     return this;
   }
 
@@ -133,18 +143,23 @@ public final class PrunedFile {
   }
 
   Predicate predicate(Filter... filters) {
-    Projection projection = Projection.of(footer.schema(), requested, FieldMatching.DEFAULT, rules);
+    Projection projection =
+        Projection.of(footer().schema(), requested, FieldMatching.DEFAULT, rules);
     return FilterTranslation.toPredicate(List.of(filters), projection, rules);
   }
 
+  Footer footer() {
+    return Footer.parse(encoder.apply(metadata), dataEnd);
+  }
+
   ColumnChunk firstChunk() {
-    return footer.rowGroups().get(0).getColumns().get(0);
+    return metadata.getRow_groups().get(0).getColumns().get(0);
   }
 
   /** Changes the statistics of every chunk. */
   PrunedFile editStatistics(Consumer<Statistics> edit) {
-    footer
-        .rowGroups()
+    metadata
+        .getRow_groups()
         .forEach(
             group ->
                 group.getColumns().forEach(chunk -> edit.accept(chunk.meta_data.getStatistics())));
@@ -152,7 +167,7 @@ public final class PrunedFile {
   }
 
   PrunedFile createdBy(String writer) {
-    footer.metadata().setCreated_by(writer);
+    metadata.setCreated_by(writer);
     return this;
   }
 
@@ -163,11 +178,11 @@ public final class PrunedFile {
           requests.add(length);
           ByteSource.of(bytes).readFully(position, into, offset, length);
         };
-    RowGroupPruner pruner = new RowGroupPruner(footer, predicate(filters));
+    RowGroupPruner pruner = new RowGroupPruner(footer(), predicate(filters));
     List<RowRanges> rows = new ArrayList<>();
     try (Workspace workspace = Workspace.of(budget)) {
       try (Decompressors decompressors = new Decompressors(workspace)) {
-        for (int group = 0; group < footer.rowGroups().size(); group++) {
+        for (int group = 0; group < metadata.getRow_groups().size(); group++) {
           rows.add(pruner.matchingRows(group, counted, decompressors, workspace.budget()));
         }
       }

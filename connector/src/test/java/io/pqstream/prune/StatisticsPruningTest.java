@@ -2,6 +2,7 @@ package io.pqstream.prune;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pqstream.testing.ThriftFooters;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -9,8 +10,8 @@ import java.time.LocalDate;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.parquet.example.data.Group;
-import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.KeyValue;
+import org.apache.parquet.format.SizeStatistics;
 import org.apache.parquet.format.Statistics;
 import org.apache.spark.sql.sources.And;
 import org.apache.spark.sql.sources.EqualNullSafe;
@@ -96,9 +97,7 @@ class StatisticsPruningTest {
   @Test
   void aRewrittenFileHasTheStatisticsOfItsFirstWriter() {
     PrunedFile file = pairs("double", "double", 1.0, 2.0);
-    file.footer
-        .metadata()
-        .addToKey_value_metadata(new KeyValue("original.created.by").setValue(ARROW));
+    file.metadata.addToKey_value_metadata(new KeyValue("original.created.by").setValue(ARROW));
     assertThat(file.rowGroups(new GreaterThan("x", 5.0))).containsExactly(0);
   }
 
@@ -153,9 +152,9 @@ class StatisticsPruningTest {
     Filter other = new EqualTo("x", "z");
     assertThat(file.createdBy("parquet-cpp version 1.2.0").rowGroups(other)).hasSize(1);
     assertThat(file.createdBy(ARROW).rowGroups(other)).isEmpty();
-    file.footer.metadata().setColumn_orders(List.of(new ColumnOrder()));
+    file.encoder = footer -> ThriftFooters.withId(footer, "TYPE_ORDER", 9);
     assertThat(file.rowGroups(other)).hasSize(1);
-    file.footer.metadata().unsetColumn_orders();
+    file.metadata.unsetColumn_orders();
     assertThat(file.rowGroups(other)).hasSize(1);
     assertThat(file.createdBy("DuckDB version v1.1.3 (build 1)").rowGroups(other)).isEmpty();
   }
@@ -171,6 +170,52 @@ class StatisticsPruningTest {
     assertThat(file.rowGroups(isNull)).hasSize(1);
     file.editStatistics(statistics -> statistics.setNull_count(2));
     assertThat(file.rowGroups(new EqualTo("x", 1))).hasSize(1);
+  }
+
+  @Test
+  void aNullCountAloneDropsNoRow() {
+    PrunedFile file = pairs("float", "float", 1f, null);
+    file.firstChunk().setColumn_index_offset(0);
+    file.editStatistics(statistics -> statistics.setNull_count(2));
+    Filter one = new EqualTo("x", 1f);
+    assertThat(file.createdBy("Polars").rowGroups(one)).as("beside bounds").hasSize(1);
+    file.firstChunk().meta_data.setStatistics(new Statistics().setNull_count(2));
+    for (String writer : List.of("Polars", "some other writer version 1.0")) {
+      assertThat(file.createdBy(writer).rowGroups(one)).as(writer).hasSize(1);
+    }
+    assertThat(anyWriterKeeps(file.createdBy(ARROW), one)).isTrue();
+
+    PrunedFile full =
+        PrunedFile.write("optional float x;", 1, 100, layout -> {}, (row, i) -> row.add(0, 1f))
+            .readAs("x float");
+    full.firstChunk()
+        .setColumn_index_offset(0)
+        .meta_data
+        .setStatistics(new Statistics().setNull_count(100));
+    assertThat(full.rowGroups(one)).as("too large for nulls").hasSize(1);
+  }
+
+  @Test
+  void theHistogramOfLevelsBacksOrRefutesANullCount() {
+    PrunedFile nulls = pairs("int32", "int", null, null).createdBy("some other writer");
+    nulls.firstChunk().setColumn_index_offset(0).meta_data.setSize_statistics(levels(2, 0));
+    assertThat(nulls.rowGroups(new IsNotNull("x"))).isEmpty();
+
+    PrunedFile mixed =
+        pairs("int32", "int", 1, null).editStatistics(statistics -> statistics.setNull_count(0));
+    mixed.firstChunk().setColumn_index_offset(0).meta_data.setSize_statistics(levels(1, 1));
+    assertThat(mixed.rowGroups(new IsNull("x"))).hasSize(1);
+  }
+
+  private static SizeStatistics levels(long nulls, long values) {
+    return new SizeStatistics().setDefinition_level_histogram(List.of(nulls, values));
+  }
+
+  @Test
+  void aNewerLogicalTypeAllowsNoPruningByItsConvertedType() {
+    PrunedFile file = strings("a", "b");
+    file.encoder = footer -> ThriftFooters.withId(footer, "STRING", 99);
+    assertThat(file.rowGroups(new EqualTo("x", "z"))).hasSize(1);
   }
 
   @Test
@@ -260,7 +305,7 @@ class StatisticsPruningTest {
   }
 
   private static boolean anyWriterKeeps(PrunedFile file, Filter filter) {
-    return RowGroupPruner.forAnyWriter(file.footer, file.predicate(filter)).statisticsMayMatch(0);
+    return RowGroupPruner.forAnyWriter(file.footer(), file.predicate(filter)).statisticsMayMatch(0);
   }
 
   private void deprecate(Statistics statistics) {
@@ -272,7 +317,9 @@ class StatisticsPruningTest {
   /** Without a page index, which would prune where these tests expect that nothing does. */
   private static PrunedFile strings(Object... values) {
     PrunedFile file = pairs("binary x (STRING)", "string", values);
-    file.footer.rowGroups().forEach(group -> group.getColumns().get(0).setColumn_index_offset(0));
+    file.metadata
+        .getRow_groups()
+        .forEach(group -> group.getColumns().get(0).setColumn_index_offset(0));
     return file;
   }
 

@@ -9,6 +9,7 @@ import io.pqstream.format.ByteRange;
 import io.pqstream.format.ByteSource;
 import io.pqstream.format.Footer;
 import io.pqstream.format.LittleEndian;
+import io.pqstream.testing.ThriftFooters;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -168,7 +169,7 @@ class RowSelectionTest {
       return file;
     }
     Footer footer = Footer.read(ByteSource.of(file), file.length);
-    FileMetaData metadata = footer.metadata();
+    FileMetaData metadata = ThriftFooters.of(file);
     metadata
         .getRow_groups()
         .get(0)

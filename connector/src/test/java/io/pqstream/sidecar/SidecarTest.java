@@ -18,6 +18,7 @@ import io.pqstream.prune.Predicate;
 import io.pqstream.prune.Value;
 import io.pqstream.prune.ValueSet;
 import io.pqstream.spark.sidecar.SidecarPlanner;
+import io.pqstream.testing.ThriftFooters;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -32,6 +33,7 @@ import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.ParquetOutputFormat.JobSummaryLevel;
@@ -321,8 +323,10 @@ class SidecarTest {
         .plan(
             listing(),
             footer -> {
-              assertThat(footer.metadata().getCreated_by()).startsWith("parquet-mr");
-              assertThat(footer.metadata().getColumn_orders()).hasSize(2);
+              assertThat(footer.createdBy()).startsWith("parquet-mr");
+              assertThat(footer.schema().leaves())
+                  .map(footer::declaredOrder)
+                  .containsOnly(Footer.DeclaredOrder.TYPE_DEFINED);
               calendars.add(footer.keyValue("org.apache.spark.legacyDateTime"));
               return Predicate.ALWAYS;
             });
@@ -341,9 +345,33 @@ class SidecarTest {
         .containsExactly("a", "b", "day=1 %3A/c");
     assertThat(standard.getFileMetaData().getKeyValueMetaData())
         .containsEntry(SPARK_SCHEMA, "first");
-    FileMetaData raw = footerOf(sidecar).metadata();
+    FileMetaData raw = ThriftFooters.of(Files.readAllBytes(sidecar));
     assertThat(raw.getNum_rows()).isEqualTo(24 * SampleFiles.GROUP_ROWS);
     assertThat(raw.getRow_groups()).noneMatch(group -> group.isSetOrdinal());
+  }
+
+  @Test
+  void oursCopiesRowGroupsAsThriftReadsThem() throws IOException {
+    write("own");
+    RowGroup expected = ThriftFooters.of(Files.readAllBytes(root.resolve("a"))).row_groups.get(0);
+    expected.unsetOrdinal();
+    expected.getColumns().forEach(chunk -> chunk.setFile_path("a"));
+    assertThat(ThriftFooters.of(Files.readAllBytes(sidecar)).row_groups.get(0)).isEqualTo(expected);
+  }
+
+  @Test
+  void oursDescribesFilesThatAreNewerThanTheReader() throws IOException {
+    editFooter("a", footer -> ThriftFooters.withValues(footer, "codec", old -> 8));
+    editFooter("b", footer -> ThriftFooters.withId(footer, "TYPE_ORDER", 9));
+    write("own");
+    assertThat(kept(1)).containsExactly("a", "b");
+    assertThat(kept(9)).as("the bounds of b have an unknown order").containsExactly("b");
+  }
+
+  private void editFooter(String name, Function<FileMetaData, byte[]> encoder) throws IOException {
+    byte[] bytes = Files.readAllBytes(root.resolve(name));
+    byte[] edited = ThriftFooters.replace(bytes, encoder.apply(ThriftFooters.of(bytes)));
+    setTime(Files.write(root.resolve(name), edited), LONG_AGO);
   }
 
   @Test

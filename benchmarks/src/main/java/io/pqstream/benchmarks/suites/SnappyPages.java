@@ -8,6 +8,7 @@ import io.pqstream.benchmarks.harness.Race;
 import io.pqstream.benchmarks.harness.ResultTable;
 import io.pqstream.benchmarks.harness.Settings;
 import io.pqstream.codec.Decompressors;
+import io.pqstream.format.Codec;
 import io.pqstream.format.Footer;
 import io.pqstream.memory.Workspace;
 import java.io.IOException;
@@ -64,8 +65,7 @@ final class SnappyPages {
     for (int start = 0; start < size; start += PAGE) {
       pages.add(Snappy.compress(Arrays.copyOfRange(values, start, start + PAGE)));
     }
-    // The codec's class has another name in the shaded jar, so it is never spelled here.
-    var codec = snappyFile.rowGroups().get(0).getColumns().get(0).getMeta_data().getCodec();
+    Codec codec = snappyFile.chunk(0, snappyFile.schema().leaves().get(0)).codec();
     try (Workspace workspace = Workspace.of(32 << 20);
         Decompressors ours = new Decompressors(workspace)) {
       PageDecoder pqstream = page -> ours.decompress(codec, page, 0, page.length, out, 0, PAGE);

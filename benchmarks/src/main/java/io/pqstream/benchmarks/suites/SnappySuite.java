@@ -10,6 +10,7 @@ import io.pqstream.benchmarks.harness.Settings;
 import io.pqstream.codec.CompressedBytes;
 import io.pqstream.codec.DecompressingStream;
 import io.pqstream.codec.Decompressors;
+import io.pqstream.format.Codec;
 import io.pqstream.format.Footer;
 import io.pqstream.memory.Workspace;
 import java.io.ByteArrayInputStream;
@@ -81,8 +82,7 @@ public final class SnappySuite {
   }
 
   private int stream(byte[] out, int readSize) throws IOException {
-    // The codec's class has another name in the shaded jar, so it is never spelled here.
-    var codec = footer.rowGroups().get(0).getColumns().get(0).getMeta_data().getCodec();
+    Codec codec = footer.chunk(0, footer.schema().leaves().get(0)).codec();
     try (Workspace workspace = Workspace.of(32 << 20);
         Decompressors decompressors = new Decompressors(workspace);
         DecompressingStream stream =

@@ -8,7 +8,9 @@ import io.pqstream.benchmarks.harness.LocalSpark;
 import io.pqstream.benchmarks.harness.Machine;
 import io.pqstream.benchmarks.harness.ResultTable;
 import io.pqstream.benchmarks.harness.Settings;
+import io.pqstream.format.Codec;
 import io.pqstream.format.Footer;
+import io.pqstream.format.SchemaNode;
 import io.pqstream.memory.Workspace;
 import io.pqstream.write.ColumnOptions;
 import io.pqstream.write.FileLayout;
@@ -26,6 +28,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
@@ -107,12 +110,14 @@ final class WriterMemory {
   }
 
   private List<Sample> writeWithPqstream(int samples) throws IOException {
-    // The source's footer supplies what has another class name in the shaded jar.
-    var snappy = footer.rowGroups().get(0).getColumns().get(0).getMeta_data().getCodec();
+    Codec snappy = footer.chunk(0, footer.schema().leaves().get(0)).codec();
     List<ColumnOptions> columns = Collections.nCopies(schema.size(), ColumnOptions.of(snappy, 0));
-    FileLayout layout =
-        new FileLayout(
-            schema, footer.metadata().getSchema(), List.of(), WriteOptions.DEFAULT, columns);
+    // The schema is flat. Its elements have another class name in the shaded jar.
+    var elements =
+        Stream.concat(Stream.of(footer.schema().root()), footer.schema().leaves().stream())
+            .map(SchemaNode::element)
+            .toList();
+    FileLayout layout = new FileLayout(schema, elements, List.of(), WriteOptions.DEFAULT, columns);
     long before = Machine.retainedHeap();
     try (Workspace workspace = Workspace.of(WriteContext.usefulBudget(layout));
         WriteContext context = new WriteContext(workspace);

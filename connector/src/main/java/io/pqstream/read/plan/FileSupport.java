@@ -1,8 +1,8 @@
 package io.pqstream.read.plan;
 
 import io.pqstream.codec.Decompressors;
-import io.pqstream.encoding.ValueDecoders;
 import io.pqstream.format.ChunkMetadata;
+import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.Encoding;
 import io.pqstream.format.Footer;
 import io.pqstream.format.SchemaNode;
@@ -17,18 +17,32 @@ public final class FileSupport {
    * Checks some leaves in every row group, so that all the splits of a file come to one answer.
    *
    * @throws UnsupportedFileException with the reason
+   * @throws CorruptFileException that is no damage, if a chunk is newer than this reader. Spark's
+   *     reader cannot take such a file either: it may lose rows to pruning, or skip it as corrupt
    */
   public static void require(Footer footer, List<SchemaNode> leaves) {
+    UnsupportedFileException unsupported = null;
     for (int rowGroup = 0; rowGroup < footer.rowGroupCount(); rowGroup++) {
       if (footer.rowCount(rowGroup) > 0) {
         for (SchemaNode leaf : leaves) {
-          require(footer.chunk(rowGroup, leaf), leaf);
+          try {
+            require(footer.chunk(rowGroup, leaf), leaf);
+          } catch (UnsupportedFileException e) {
+            // A later chunk may still rule Spark's reader out.
+            unsupported = unsupported == null ? e : unsupported;
+          }
         }
       }
+    }
+    if (unsupported != null) {
+      throw unsupported;
     }
   }
 
   private static void require(ChunkMetadata chunk, SchemaNode leaf) {
+    if (chunk.unknownFeature() != null) {
+      throw CorruptFileException.tooNew("its column " + leaf + " " + chunk.unknownFeature());
+    }
     if (!Decompressors.supports(chunk.codec())) {
       throw new UnsupportedFileException(
           "its column " + leaf + " is compressed with " + chunk.codec());
@@ -37,6 +51,6 @@ public final class FileSupport {
 
   /** Tells whether a page of a chunk may need the one before it, so that none can be skipped. */
   public static boolean pagesAreChained(Footer footer, ChunkMetadata chunk) {
-    return chunk.uses(Encoding.DELTA_BYTE_ARRAY) && ValueDecoders.mayChainPages(footer.createdBy());
+    return chunk.uses(Encoding.DELTA_BYTE_ARRAY) && footer.writer().mayChainPages();
   }
 }

@@ -58,13 +58,13 @@ public final class FileSemantics implements Serializable {
 
   /** Returns the rules for a file, from what its footer says of its writer. */
   public TimeRules timeRules(Footer footer) {
-    String writer = footer.metadata().getCreated_by();
+
     return new SparkTimeRules(
         datetimes.forFile(footer, "3.0.0", "org.apache.spark.legacyDateTime"),
         int96.forFile(footer, "3.1.0", "org.apache.spark.legacyINT96"),
         Objects.requireNonNullElseGet(
             footer.keyValue("org.apache.spark.timeZone"), FileSemantics::defaultZone),
-        writer != null && writer.startsWith("parquet-mr") ? null : impalaZone);
+        footer.writer().mayStoreLocalInt96() ? impalaZone : null);
   }
 
   /**

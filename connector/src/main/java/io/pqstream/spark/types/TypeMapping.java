@@ -14,8 +14,6 @@ import java.io.Serializable;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.apache.parquet.format.GeographyType;
-import org.apache.parquet.format.LogicalType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -44,7 +42,6 @@ public final class TypeMapping implements Serializable {
   }
 
   private static final int MAX_DECIMAL_DIGITS = 38;
-  private static final String DEFAULT_CRS = "OGC:CRS84";
   private static final StructType INTERVAL =
       new StructType()
           .add("months", DataTypes.LongType)
@@ -182,14 +179,18 @@ public final class TypeMapping implements Serializable {
   }
 
   private @Nullable DataType byteArray(SchemaNode leaf, Consumer<String> losses) {
+    if (leaf.annotation() instanceof Annotation.Geometry shapes) {
+      return geospatial("geometry(" + shapes.crs() + ")", losses);
+    }
+    if (leaf.annotation() instanceof Annotation.Geography shapes) {
+      return geospatial("geography(" + shapes.crs() + ", " + shapes.algorithm() + ")", losses);
+    }
     if (!(leaf.annotation() instanceof Simple simple)) {
       return decimal(leaf.annotation(), losses);
     }
     return switch (simple) {
       case STRING, ENUM, JSON -> DataTypes.StringType;
       case BSON -> DataTypes.BinaryType;
-      case GEOMETRY, GEOGRAPHY ->
-          has(Switch.GEOSPATIAL) ? geospatial(leaf.element().getLogicalType(), losses) : null;
       default -> null;
     };
   }
@@ -223,14 +224,9 @@ public final class TypeMapping implements Serializable {
     return DataTypes.createDecimalType(precision, scale);
   }
 
-  private static DataType geospatial(LogicalType type, Consumer<String> losses) {
-    String name;
-    if (type.isSetGEOMETRY()) {
-      name = "geometry(" + crs(type.getGEOMETRY().getCrs()) + ")";
-    } else {
-      GeographyType geography = type.getGEOGRAPHY();
-      String edges = geography.isSetAlgorithm() ? geography.getAlgorithm().name() : "SPHERICAL";
-      name = "geography(" + crs(geography.getCrs()) + ", " + edges + ")";
+  private @Nullable DataType geospatial(String name, Consumer<String> losses) {
+    if (!has(Switch.GEOSPATIAL)) {
+      return null;
     }
     try {
       return named(name);
@@ -238,10 +234,6 @@ public final class TypeMapping implements Serializable {
       losses.accept("shapes in a reference system that Spark lacks are read as WKB bytes");
       return DataTypes.BinaryType;
     }
-  }
-
-  private static String crs(@Nullable String stated) {
-    return stated == null || stated.isEmpty() ? DEFAULT_CRS : stated;
   }
 
   /** Returns a type that Spark 3.5 lacks. */

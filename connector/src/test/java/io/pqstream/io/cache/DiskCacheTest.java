@@ -115,7 +115,7 @@ class DiskCacheTest {
     }
     store.reads.clear();
     try (FileSource source = sources.open(RemoteStore.list(file))) {
-      assertThat(Footer.read(source, source.length()).rowGroups()).hasSize(3);
+      assertThat(Footer.read(source, source.length()).rowGroupCount()).isEqualTo(3);
     }
     assertThat(store.reads).isEmpty();
   }

@@ -86,7 +86,7 @@ class RemoteFileTest {
     try (FileSource first = open();
         FileSource second = open()) {
       Footer footer = sources.footer(first);
-      assertThat(footer.rowGroups()).hasSize(100);
+      assertThat(footer.rowGroupCount()).isEqualTo(100);
       assertThat(sources.footer(second)).isSameAs(footer);
     }
     assertThat(store.reads).hasSize(1);

@@ -3,6 +3,7 @@ package io.pqstream.spark.schema;
 import io.pqstream.format.ByteRange;
 import io.pqstream.format.ByteSource;
 import io.pqstream.format.Footer;
+import io.pqstream.testing.ThriftFooters;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -98,7 +99,7 @@ public final class ExampleFile {
   public static Path editFooter(Path file, Consumer<FileMetaData> edit) throws IOException {
     byte[] bytes = Files.readAllBytes(file);
     ByteRange range = Footer.locate(ByteSource.of(bytes), bytes.length);
-    FileMetaData metadata = Footer.read(ByteSource.of(bytes), bytes.length).metadata();
+    FileMetaData metadata = ThriftFooters.of(bytes);
     edit.accept(metadata);
     return finish(file, Arrays.copyOf(bytes, (int) range.start()), metadata);
   }

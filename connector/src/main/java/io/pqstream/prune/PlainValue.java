@@ -1,72 +1,31 @@
 package io.pqstream.prune;
 
-import io.pqstream.format.Annotation;
-import io.pqstream.format.Annotation.Simple;
 import io.pqstream.format.LittleEndian;
 import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
+import io.pqstream.format.ValueOrder;
 import java.math.BigInteger;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** How the format orders the values of a leaf, and so which {@link Value} stands for each. */
-public enum ValueOrder {
-  BOOLEAN,
-  /** An INT32 or INT64, whatever it counts. */
-  SIGNED,
-  UNSIGNED,
-  /** FLOAT16, FLOAT and DOUBLE, by {@link FloatRank}. */
-  FLOATING,
-  /** A decimal in a byte array: two's complement, most significant byte first. */
-  BIG_ENDIAN,
-  BYTES,
-  /** INT96, intervals, shapes, and annotations that are unknown or do not suit the type. */
-  UNDEFINED;
+/** Turns a bound or an entry of a dictionary into the {@link Value} that stands for it. */
+final class PlainValue {
+  private PlainValue() {}
 
-  public static ValueOrder of(SchemaNode leaf) {
-    Annotation annotation = leaf.annotation();
-    boolean plain = annotation == Simple.NONE;
-    return switch (leaf.type()) {
-      case BOOLEAN -> plain ? BOOLEAN : UNDEFINED;
-      case FLOAT, DOUBLE -> plain ? FLOATING : UNDEFINED;
-      case INT32, INT64 -> {
-        if (annotation instanceof Annotation.Int integer) {
-          yield integer.signed() ? SIGNED : UNSIGNED;
-        }
-        yield plain || annotation == Simple.DATE || !(annotation instanceof Simple)
-            ? SIGNED
-            : UNDEFINED;
-      }
-      case BYTE_ARRAY, FIXED_LEN_BYTE_ARRAY -> {
-        if (annotation instanceof Simple simple) {
-          yield switch (simple) {
-            case NONE, STRING, ENUM, JSON, BSON, UUID -> BYTES;
-            case FLOAT16 -> leaf.fixedWidth() == Short.BYTES ? FLOATING : UNDEFINED;
-            default -> UNDEFINED;
-          };
-        }
-        yield annotation instanceof Annotation.Decimal ? BIG_ENDIAN : UNDEFINED;
-      }
-      case INT96 -> UNDEFINED;
-    };
-  }
-
-  /** Reads a bound from statistics, leaving the shared buffer as it is. Null if it is no value. */
-  @Nullable Value decode(SchemaNode leaf, ByteBuffer bound) {
-    byte[] bytes = new byte[bound.remaining()];
-    bound.get(bound.position(), bytes);
-    return decode(leaf, bytes, 0, bytes.length);
+  /** Reads a bound, or returns null if it is absent or no value of this leaf. */
+  static @Nullable Value decode(ValueOrder order, SchemaNode leaf, byte @Nullable [] bound) {
+    return bound == null ? null : decode(order, leaf, bound, 0, bound.length);
   }
 
   /** Reads a PLAIN value that has no length prefix, or returns null if it is none of this leaf. */
-  @Nullable Value decode(SchemaNode leaf, byte[] bytes, int offset, int length) {
+  static @Nullable Value decode(
+      ValueOrder order, SchemaNode leaf, byte[] bytes, int offset, int length) {
     int width = leaf.type() == PhysicalType.BOOLEAN ? 1 : leaf.fixedWidth();
     // Only strings remain bounds when they are cut short.
-    if (this != BYTES && (length == 0 || (width > 0 && length != width))) {
+    if (order != ValueOrder.BYTES && (length == 0 || (width > 0 && length != width))) {
       return null;
     }
-    return switch (this) {
+    return switch (order) {
       case BOOLEAN -> (bytes[offset] & ~1) == 0 ? Value.of(bytes[offset]) : null;
       case SIGNED -> Value.of(integer(bytes, offset, length));
       case UNSIGNED -> {

@@ -8,8 +8,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Function;
-import org.apache.parquet.format.FileMetaData;
-import org.apache.parquet.format.RowGroup;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,27 +16,11 @@ import org.slf4j.LoggerFactory;
  * What many files have in common, and what their statistics mean: a footer without row groups, so
  * the schema, the writer, the column orders and the keys that choose a calendar.
  */
-record Profile(Footer footer) {
-  private static final Logger LOG = LoggerFactory.getLogger(Profile.class);
+record FileHeader(Footer footer) {
+  private static final Logger LOG = LoggerFactory.getLogger(FileHeader.class);
 
-  static Profile of(FileMetaData header) {
-    return new Profile(new Footer(header, Footer.MAGIC_BYTES));
-  }
-
-  static Profile decode(byte[] bytes) {
-    return of(Thrift.decode(new FileMetaData(), bytes));
-  }
-
-  /** Returns the footer of a file of {@code length} bytes, as if it had only this row group. */
-  Footer with(RowGroup group, long length) {
-    FileMetaData shared = footer.metadata();
-    return new Footer(
-        new FileMetaData(
-                shared.getVersion(), shared.getSchema(), group.getNum_rows(), List.of(group))
-            .setCreated_by(shared.getCreated_by())
-            .setColumn_orders(shared.getColumn_orders())
-            .setKey_value_metadata(shared.getKey_value_metadata()),
-        length);
+  static FileHeader decode(byte[] bytes) {
+    return new FileHeader(Footer.parse(bytes, Footer.MAGIC_BYTES));
   }
 
   /** Translates filters. Files that do not suit the scan are kept, for their tasks to say why. */
@@ -52,7 +34,7 @@ record Profile(Footer footer) {
   }
 
   /** Says how two schemas first differ in meaning, or returns null if they do not. */
-  @Nullable String difference(Profile other) {
+  @Nullable String difference(FileHeader other) {
     return difference(footer.schema().root(), other.footer.schema().root());
   }
 
@@ -80,7 +62,9 @@ record Profile(Footer footer) {
         annotation == Annotation.Simple.NONE
             || (node.isLeaf()
                 && Objects.equals(annotation, new Annotation.Int(8 * node.fixedWidth(), true)));
-    return (node.element().getRepetition_type() + " " + type).toLowerCase(Locale.ROOT)
+    String repetition =
+        node.isRepeated() ? "repeated" : node.isRequired() ? "required" : "optional";
+    return (repetition + " " + type).toLowerCase(Locale.ROOT)
         + (sized ? "(" + node.fixedWidth() + ") " : " ")
         + node
         + (plain ? "" : " (" + annotation + ")");

@@ -1,4 +1,4 @@
-package io.pqstream.prune;
+package io.pqstream.format;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,9 +23,9 @@ class SplitBlockBloomFilterTest {
       theirs.insertHash(theirs.hash(Binary.fromConstantByteArray(bytes, 3, length)));
       theirs.insertHash(theirs.hash(number));
       theirs.insertHash(theirs.hash((int) number));
-      ours.insert(XxHash64.hash(bytes, 3, length));
-      ours.insert(XxHash64.hashLong(number));
-      ours.insert(XxHash64.hashInt((int) number));
+      ours.insert(SplitBlockBloomFilter.hash(bytes, 3, length));
+      ours.insert(hash(number, Long.BYTES));
+      ours.insert(hash(number, Integer.BYTES));
     }
     ByteArrayOutputStream expected = new ByteArrayOutputStream();
     theirs.writeTo(expected);
@@ -36,13 +36,22 @@ class SplitBlockBloomFilterTest {
   void optimalSizeMeetsTheRate() {
     int size = SplitBlockBloomFilter.optimalBytes(10_000, 0.01);
     SplitBlockBloomFilter filter = new SplitBlockBloomFilter(new byte[size]);
-    LongStream.range(0, 10_000).map(XxHash64::hashLong).forEach(filter::insert);
+    LongStream.range(0, 10_000).map(i -> hash(i, Long.BYTES)).forEach(filter::insert);
 
     assertThat(size).isEqualTo(16 << 10);
     assertThat(
-            LongStream.range(0, 20_000).map(XxHash64::hashLong).filter(filter::mayContain).count())
+            LongStream.range(0, 20_000)
+                .map(i -> hash(i, Long.BYTES))
+                .filter(filter::mayContain)
+                .count())
         .isBetween(10_000L, 10_100L);
     assertThat(SplitBlockBloomFilter.optimalBytes(0, 0.01)).isEqualTo(32);
     assertThat(SplitBlockBloomFilter.optimalBytes(Long.MAX_VALUE, 0.01)).isEqualTo(128 << 20);
+  }
+
+  private static long hash(long number, int width) {
+    byte[] plain = new byte[Long.BYTES];
+    LittleEndian.putLong(plain, 0, number);
+    return SplitBlockBloomFilter.hash(plain, 0, width);
   }
 }
