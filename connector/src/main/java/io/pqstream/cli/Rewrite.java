@@ -9,8 +9,14 @@ import io.pqstream.io.FileSource;
 import io.pqstream.io.FileVersion;
 import io.pqstream.io.open.FileSources;
 import io.pqstream.read.FileScan;
+import io.pqstream.spark.conf.HadoopConfigurations;
+import io.pqstream.spark.conf.PqStreamOptions;
+import io.pqstream.spark.conf.Setting;
+import io.pqstream.spark.sidecar.SidecarJob;
+import io.pqstream.spark.write.WritePreparation;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,6 +34,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Copies files one for one, each in a Spark job of a single task. That keeps the order of rows with
@@ -39,13 +46,18 @@ final class Rewrite {
   /** Other readers hold a row group of large values whole, decoded, however well it compresses. */
   private static final String ROW_GROUP_DATA_SIZE = "32m";
 
-  private static final Map<String, String> FAITHFUL_COPY =
+  /** Without these a file would not become one file with all its rows and columns. */
+  private static final Map<String, String> REQUIRED_SETTINGS =
       Map.of(
           "spark.sql.files.maxPartitionBytes", Long.toString(Long.MAX_VALUE / 2),
           "spark.sql.files.minPartitionNum", "1",
           "spark.sql.files.maxRecordsPerFile", "0",
           "spark.sql.files.ignoreCorruptFiles", "false",
-          "spark.sql.caseSensitive", "true",
+          "spark.sql.caseSensitive", "true");
+
+  /** These replace a cluster's defaults, and give way to the command's {@code --conf}. */
+  private static final Map<String, String> USUAL_SETTINGS =
+      Map.of(
           "spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS",
           "spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED",
           "spark.sql.variant.writeShredding.enabled", "false");
@@ -63,28 +75,65 @@ final class Rewrite {
   private final Configuration hadoop;
   private final DataFiles input;
   private final RewriteTarget target;
-  private final String compression;
+  private final Map<String, String> readOptions = new HashMap<>();
+  private final Map<String, String> writeOptions = new HashMap<>();
+  private final boolean writesSidecar;
+  private final Set<String> warnings = new ConcurrentSkipListSet<>();
   private final CopySchemas schemas;
   private final AtomicInteger filesDone = new AtomicInteger();
 
+  /**
+   * Prepares a rewrite, and refuses bad settings.
+   *
+   * @param compression the codec that the command names, which comes before any setting's
+   * @param overrides the settings that the command gives
+   */
   Rewrite(
       SparkSession spark,
       Configuration hadoop,
       DataFiles input,
       RewriteTarget target,
-      String compression) {
+      @Nullable String compression,
+      Map<String, String> overrides) {
     this.spark = spark.newSession();
-    FAITHFUL_COPY.forEach(this.spark.conf()::set);
+    USUAL_SETTINGS.forEach((key, value) -> replaceSetting(key, overrides.getOrDefault(key, value)));
+    REQUIRED_SETTINGS.forEach(this::replaceSetting);
+    PqStreamOptions settings = PqStreamOptions.of(this.spark, Map.of());
+    if (!settings.isSet(Setting.SIDECAR)) {
+      readOptions.put("sidecar", "false");
+    }
+    if (compression != null) {
+      writeOptions.put("compression", compression);
+    }
+    if (!settings.isSet(Setting.ROW_GROUP_DATA_SIZE)
+        && !settings.isSet(Setting.ROW_GROUP_SIZE)
+        && HadoopConfigurations.of(this.spark, Map.of()).get("parquet.block.size") == null) {
+      writeOptions.put("rowGroupDataSize", ROW_GROUP_DATA_SIZE);
+    }
+    // Each file is written to a folder of its own, so a sidecar must wait for the whole output.
+    writeOptions.put("writeSidecar", "false");
+    this.writesSidecar = settings.flag(Setting.WRITE_SIDECAR) && target.isFolder();
+    if (settings.flag(Setting.WRITE_SIDECAR) && !writesSidecar) {
+      warnings.add("no sidecar is written, because the output is a single file");
+    }
+    WritePreparation.checkOptions(this.spark, writeOptions);
     this.hadoop = hadoop;
     this.input = input;
     this.target = target;
-    this.compression = compression;
+
     this.schemas = new CopySchemas(this.spark, hadoop);
+  }
+
+  private void replaceSetting(String key, String value) {
+    String given = spark.sparkContext().getConf().get(key, value);
+    if (!given.equalsIgnoreCase(value)) {
+      warnings.add("the copy uses %s=%s, and not the %s that is set".formatted(key, value, given));
+    }
+    spark.conf().set(key, value);
   }
 
   /** Reads every footer, and returns a sentence for each thing that the copy will not keep. */
   Set<String> check() throws IOException, InterruptedException, ExecutionException {
-    Set<String> warnings = new ConcurrentSkipListSet<>();
     for (String name : TABLE_LOGS) {
       Path log = new Path(input.base(), name);
       if (log.getFileSystem(hadoop).exists(log)) {
@@ -111,6 +160,23 @@ final class Rewrite {
     LongAdder rows = new LongAdder();
     forEachFile(file -> rows.add(copy(file)));
     return rows.sum();
+  }
+
+  /** Puts the copies in place, with a sidecar if the settings ask for one. */
+  void commit() throws IOException {
+    target.commit();
+    if (writesSidecar) {
+      try {
+        SidecarJob.write(spark, target.output().toString());
+      } catch (IOException e) {
+        throw new IOException(
+            "The copy in "
+                + target.output()
+                + " is complete, but has no sidecar: "
+                + e.getMessage(),
+            e);
+      }
+    }
   }
 
   /** Says how far {@link #check} or {@link #run} is, for {@link Progress}. */
@@ -150,14 +216,12 @@ final class Rewrite {
     spark
         .read()
         .format("pqstream")
-        .option("sidecar", "false")
+        .options(readOptions)
         .schema(schemas.of(original, before).schema())
         .load(CommandSpark.literal(original.path()))
         .write()
         .format("pqstream")
-        .option("compression", compression)
-        .option("rowGroupDataSize", ROW_GROUP_DATA_SIZE)
-        .option("writeSidecar", "false")
+        .options(writeOptions)
         .save(folder.toString());
     FileStatus[] parts =
         folder.getFileSystem(hadoop).listStatus(folder, path -> path.getName().startsWith("part-"));

@@ -5,6 +5,7 @@ import static io.pqstream.diagnose.Text.printable;
 
 import io.pqstream.diagnose.DataFiles;
 import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -34,8 +35,9 @@ final class RewriteCommand extends Subcommand {
   @Option(
       names = "--compression",
       paramLabel = "CODEC",
-      description = "zstd (default), snappy, gzip, lz4_raw, brotli or none.")
-  String compression = "zstd";
+      description =
+          "zstd, snappy, gzip, lz4_raw, brotli or none (default: what --conf sets, or zstd).")
+  @Nullable String compression;
 
   @Mixin SparkSettings settings;
 
@@ -45,13 +47,14 @@ final class RewriteCommand extends Subcommand {
     DataFiles files = Progress.during(err(), () -> "listing", () -> DataFiles.list(hadoop, input));
     try (RewriteTarget target = RewriteTarget.claim(hadoop, input, files, output);
         CommandSpark spark = settings.start(this)) {
-      Rewrite rewrite = new Rewrite(spark.session(), hadoop, files, target, compression);
+      Rewrite rewrite =
+          new Rewrite(spark.session(), hadoop, files, target, compression, settings.overrides);
       for (String warning :
           Progress.during(err(), () -> "checked " + rewrite.state(), rewrite::check)) {
         err().println("warning: " + printable(warning));
       }
       long rows = Progress.during(err(), () -> "copied " + rewrite.state(), rewrite::run);
-      target.commit();
+      rewrite.commit();
       out()
           .printf(
               "Wrote %s in %s to %s%n",

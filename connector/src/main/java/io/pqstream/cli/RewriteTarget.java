@@ -92,6 +92,14 @@ final class RewriteTarget implements Closeable {
     return new Path("file", null, existing.toRealPath().resolve(existing.relativize(whole)) + "");
   }
 
+  Path output() {
+    return output;
+  }
+
+  boolean isFolder() {
+    return kind != Kind.NEW_FILE;
+  }
+
   /** Returns a folder, which does not exist yet, for Spark to write one file in. */
   Path newWorkFolder() {
     return new Path(staging, UUID.randomUUID().toString());

@@ -59,7 +59,12 @@ class MainTest {
             new Run(1, "", "pqstream: There is no file or folder at 'file:" + missing + "'\n"));
     assertThat(Run.of("inspect", "--verbose", missing).err()).contains("\tat io.pqstream.");
     assertThat(Run.of("inspect", folder).err()).hasLineCount(1).contains("no data file");
-    assertThat(Run.of("cache", "stats", missing).err()).hasLineCount(1).contains("no folder");
+    assertThat(Run.of("cache", "stats", "dbfs:/cache").err())
+        .hasLineCount(1)
+        .contains("local disk");
+    assertThat(Run.of("cache", "stats", "file:" + missing).err())
+        .hasLineCount(1)
+        .contains("no folder");
   }
 
   @Test

@@ -14,10 +14,12 @@ import java.sql.SQLException;
 import java.time.Period;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.SparkConf;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructType;
@@ -136,6 +138,33 @@ class RewriteTest {
   }
 
   @Test
+  void settingsComeBeforeItsDefaults() throws Exception {
+    Files.createDirectory(folder.resolve("in"));
+    Run.duckDbCopy(
+        "select repeat('x', 1000000) s, now() t from range(40)", folder + "/in/a.parquet", "");
+    Map<String, String> conf =
+        Map.of(
+            "spark.pqstream.compression", "gzip",
+            "spark.pqstream.rowGroupSize", "1g",
+            "spark.pqstream.writeSidecar", "true",
+            "spark.sql.parquet.outputTimestampType", "INT96",
+            "spark.sql.files.maxRecordsPerFile", "5");
+
+    rewrite("in", "usual");
+    Set<String> warnings = rewrite("in", "set", null, conf);
+    rewrite("in", "named", "snappy", conf);
+
+    assertThat(Run.of("inspect", folder + "/usual").out()).contains("ZSTD", "in 2 row groups");
+    assertThat(Run.of("inspect", folder + "/set").out())
+        .contains("GZIP", "40 rows in 1 row group", "int96");
+    assertThat(Run.of("inspect", folder + "/named").out()).contains("SNAPPY");
+    assertThat(files("usual")).containsExactly("a.parquet");
+    assertThat(files("set")).contains("_metadata");
+    assertThat(warnings)
+        .anyMatch(warning -> warning.contains("maxRecordsPerFile=0, and not the 5"));
+  }
+
+  @Test
   void overwritesNothing() throws Exception {
     Files.createDirectory(folder.resolve("in"));
     Run.duckDbCopy("select 1 n", folder + "/in/a.parquet", "");
@@ -182,16 +211,26 @@ class RewriteTest {
   }
 
   private Set<String> rewrite(String in, String out) throws Exception {
+    return rewrite(in, out, null, Map.of());
+  }
+
+  /** Rewrites as under {@code --conf}, which puts its settings in the context's configuration. */
+  private Set<String> rewrite(String in, String out, String codec, Map<String, String> conf)
+      throws Exception {
+    SparkConf context = SharedSpark.session().sparkContext().conf();
+    conf.forEach(context::set);
     Configuration hadoop = new Configuration();
     String input = folder + "/" + in;
     DataFiles files = DataFiles.list(hadoop, input);
     try (RewriteTarget target = RewriteTarget.claim(hadoop, input, files, folder + "/" + out)) {
-      Rewrite rewrite = new Rewrite(SharedSpark.session(), hadoop, files, target, "zstd");
+      Rewrite rewrite = new Rewrite(SharedSpark.session(), hadoop, files, target, codec, conf);
       Set<String> warnings = rewrite.check();
       assertThat(files("")).noneMatch(name -> name.contains("_pqstream-rewrite"));
       rewrite.run();
-      target.commit();
+      rewrite.commit();
       return warnings;
+    } finally {
+      conf.keySet().forEach(context::remove);
     }
   }
 
