@@ -20,6 +20,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 
 /** Every way to start a write, and the sidecar that may follow it. */
 class WriteJobsTest extends WriteTestBase {
@@ -117,18 +118,71 @@ class WriteJobsTest extends WriteTestBase {
   @Test
   void aSidecarThatCannotBeMadeLeavesTheDataCommittedAndSaysSo() throws IOException {
     writer(rows(1, "string(id) id")).save(path());
-    ByteArrayOutputStream console = new ByteArrayOutputStream();
-    scala.Console.withErr(
-        console,
-        () -> {
-          writer(rows(1, "id")).mode("append").option("writeSidecar", "true").save(path());
-          return null;
-        });
+    Dataset<Row> cached = spark.read().schema("other int").parquet(path()).cache();
+    assertThat(cached.count()).isOne();
 
-    assertThat(console.toString(StandardCharsets.UTF_8))
-        .contains("is committed", "PqStream.writeSidecar", "part-");
+    assertThatThrownBy(
+            () -> writer(rows(1, "id")).mode("append").option("writeSidecar", "true").save(path()))
+        .hasMessageContainingAll("is committed", "PqStream.writeSidecar", "part-");
+
     assertThat(WrittenFile.listIn(folder())).hasSize(2);
     assertThat(folder().resolve("_metadata")).doesNotExist();
+    assertThat(cached.select("other").count()).isEqualTo(2);
+    cached.unpersist();
+  }
+
+  @Test
+  void aManagedTableGetsItsNewPartitionsThoughTheSidecarFails() throws Throwable {
+    withTableOfMixedFiles(
+        "",
+        () -> {
+          assertThatThrownBy(() -> spark.sql("insert into mixed values (1, 1)"))
+              .hasMessageContaining("is committed");
+          assertThat(spark.sql("select id from mixed where part = 1").count()).isOne();
+        });
+  }
+
+  @Test
+  void anExternalTableIsLeftForItsOwnerToRepair() throws Throwable {
+    withTableOfMixedFiles(
+        "location '" + path() + "'",
+        () -> {
+          assertThatThrownBy(() -> spark.sql("insert into mixed values (1, 1)"))
+              .hasMessageContainingAll("is committed", "MSCK REPAIR TABLE");
+          spark.sql("msck repair table mixed");
+          assertThat(spark.sql("select id from mixed where part = 1").count()).isOne();
+        });
+  }
+
+  @Test
+  void aFailedSidecarLosesNoRowOfAPartitionThatLivesElsewhere() throws Throwable {
+    withTableOfMixedFiles(
+        "",
+        () -> {
+          spark.sql("alter table mixed add partition (part = 2) location '" + path() + "'");
+          ByteArrayOutputStream console = new ByteArrayOutputStream();
+
+          scala.Console.withErr(
+              console, () -> spark.sql("insert into mixed values (1, 1), (2, 2)"));
+
+          assertThat(console.toString(StandardCharsets.UTF_8)).contains("is committed");
+          assertThat(spark.sql("select id from mixed where part > 0").count()).isEqualTo(2);
+        });
+  }
+
+  /** Runs a test on a table that can have no sidecar, because a file has another schema. */
+  private void withTableOfMixedFiles(String location, Executable test) throws Throwable {
+    spark.sql(
+        "create table mixed (id int, part int) using pqstream options (writeSidecar true) partitioned by (part) "
+            + location);
+    try {
+      String root =
+          spark.sql("describe extended mixed").where("col_name = 'Location'").head().getString(1);
+      rows(1, "'text' other").write().parquet(root + "/part=0");
+      test.execute();
+    } finally {
+      spark.sql("drop table mixed");
+    }
   }
 
   @Test

@@ -171,6 +171,20 @@ class WriteOptionsTest extends WriteTestBase {
     assertThatThrownBy(() -> write(rows(1, "id"), Map.of(key, value)))
         .hasMessageContaining(message);
     assertThat(folder()).doesNotExist();
+    assertThatThrownBy(
+            () -> WritePreparation.check(spark, Map.of(key, value), rows(1, "id").schema(), false))
+        .hasMessageContaining(message);
+  }
+
+  @Test
+  void theOptionsOfATableAreCheckedWithoutItsColumns() {
+    WritePreparation.checkOptions(
+        spark, Map.of("compression.any", "gzip", "compressionLevel", "19"));
+    for (String key :
+        List.of("compression", "compression.any", "pageSize", "parquet.enable.dictionary")) {
+      assertThatThrownBy(() -> WritePreparation.checkOptions(spark, Map.of(key, "zsdt")))
+          .hasMessageContaining("'zsdt' for " + key);
+    }
   }
 
   @Test
