@@ -1,7 +1,7 @@
 package io.pqstream.encoding;
 
 import io.pqstream.format.LittleEndian;
-import io.pqstream.memory.ArrayAllocator;
+import io.pqstream.memory.Account;
 import java.io.OutputStream;
 
 /**
@@ -14,12 +14,12 @@ public final class ByteBuilder extends OutputStream {
   private static final int SMALLEST = 64;
   private static final int LARGEST_SPARE = 32 << 10;
 
-  private final ArrayAllocator allocator;
+  private final Account account;
   private byte[] array = EMPTY;
   private int size;
 
-  public ByteBuilder(ArrayAllocator allocator) {
-    this.allocator = allocator;
+  public ByteBuilder(Account account) {
+    this.account = account;
   }
 
   /** Returns the backing array, which is valid until the next byte is added. */
@@ -92,7 +92,7 @@ public final class ByteBuilder extends OutputStream {
 
   /** Forgets the bytes and frees the array. The builder may be used again. */
   public void release() {
-    allocator.free(array);
+    account.free(array);
     array = EMPTY;
     size = 0;
   }
@@ -101,9 +101,9 @@ public final class ByteBuilder extends OutputStream {
     // A little more than is needed, so that the levels of a huge value do not make it grow again.
     long needed = (long) size + count + SLACK + Math.min(count / 64, LARGEST_SPARE);
     long usual = Math.min(array.length + (long) array.length / 2, Integer.MAX_VALUE - 32);
-    byte[] grown = allocator.bytes(Math.max(needed, Math.max(usual, SMALLEST)));
+    byte[] grown = account.allocate(Math.max(needed, Math.max(usual, SMALLEST)));
     System.arraycopy(array, 0, grown, 0, size);
-    allocator.free(array);
+    account.free(array);
     array = grown;
   }
 }

@@ -1,6 +1,6 @@
 package io.pqstream.encoding;
 
-import io.pqstream.memory.ArrayAllocator;
+import io.pqstream.memory.Account;
 import java.util.Arrays;
 
 /**
@@ -14,7 +14,7 @@ public final class DictionaryEncoder {
   private static final int SMALLEST_TABLE = 32;
   private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
-  private final ArrayAllocator allocator;
+  private final Account account;
   private final PlainValues entries;
   private final int limit;
   private final boolean numeric;
@@ -24,9 +24,9 @@ public final class DictionaryEncoder {
   private int[] positions = EMPTY;
 
   /** Creates a dictionary whose entries never take more than {@code limit} bytes. */
-  public DictionaryEncoder(int width, int limit, ArrayAllocator allocator) {
-    this.allocator = allocator;
-    this.entries = new PlainValues(width, allocator);
+  public DictionaryEncoder(int width, int limit, Account account) {
+    this.account = account;
+    this.entries = new PlainValues(width, account);
     this.limit = limit;
     this.numeric = width == Integer.BYTES || width == Long.BYTES;
   }
@@ -60,8 +60,8 @@ public final class DictionaryEncoder {
   /** Forgets the entries and frees all memory. The dictionary may be used again. */
   public void release() {
     entries.release();
-    allocator.free(table);
-    allocator.free(positions);
+    account.free(table);
+    account.free(positions);
     table = EMPTY;
     positions = EMPTY;
   }
@@ -147,13 +147,13 @@ public final class DictionaryEncoder {
 
   private void growTable() {
     int slots = Math.max(SMALLEST_TABLE, table.length * 2);
-    allocator.free(table);
+    account.free(table);
     table = EMPTY;
-    table = allocator.ints(slots);
+    table = account.allocateInts(slots);
     if (!numeric) {
-      int[] grown = allocator.ints(slots / 2);
+      int[] grown = account.allocateInts(slots / 2);
       System.arraycopy(positions, 0, grown, 0, entries.count());
-      allocator.free(positions);
+      account.free(positions);
       positions = grown;
     }
     for (int id = 0; id < entries.count(); id++) {

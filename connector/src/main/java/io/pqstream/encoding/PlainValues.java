@@ -1,7 +1,7 @@
 package io.pqstream.encoding;
 
 import io.pqstream.format.LittleEndian;
-import io.pqstream.memory.ArrayAllocator;
+import io.pqstream.memory.Account;
 
 /**
  * Values in the PLAIN encoding, from which every other encoding is made. Booleans are the
@@ -18,8 +18,8 @@ public final class PlainValues {
   private final int width;
   private int count;
 
-  public PlainValues(int width, ArrayAllocator allocator) {
-    this.bytes = new ByteBuilder(allocator);
+  public PlainValues(int width, Account account) {
+    this.bytes = new ByteBuilder(account);
     this.width = width;
   }
 

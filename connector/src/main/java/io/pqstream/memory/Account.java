@@ -2,14 +2,26 @@ package io.pqstream.memory;
 
 import java.io.Closeable;
 import java.util.Arrays;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 
-/** The arrays of one owner, charged to a budget. Closing releases whatever is still charged. */
+/**
+ * What one owner has charged to a budget. Closing releases whatever is still charged. An empty
+ * array costs nothing, so an owner can start with a shared one and free whatever it holds.
+ */
 public final class Account implements Closeable {
   private final MemoryBudget budget;
+  private final LongConsumer makeRoom;
   private long held;
 
   public Account(MemoryBudget budget) {
+    this(budget, bytes -> {});
+  }
+
+  /** Creates an account that tells {@code makeRoom} the size of each array before allocating it. */
+  Account(MemoryBudget budget, LongConsumer makeRoom) {
     this.budget = budget;
+    this.makeRoom = makeRoom;
   }
 
   /** Returns the bytes charged now. */
@@ -18,16 +30,31 @@ public final class Account implements Closeable {
   }
 
   /** Charges and allocates an array. */
-  public byte[] allocate(int length) {
-    byte[] array = budget.allocate(length);
-    held += length;
+  public byte[] allocate(long length) {
+    return allocate(length, () -> new byte[Math.toIntExact(length)]);
+  }
+
+  private <T> T allocate(long bytes, Supplier<T> allocation) {
+    makeRoom.accept(bytes);
+    T array = budget.allocate(bytes, allocation);
+    held += bytes;
     return array;
   }
 
-  /** Charges bytes that the owner holds in another form, until the account is closed. */
+  public int[] allocateInts(int length) {
+    return allocate((long) length * Integer.BYTES, () -> new int[length]);
+  }
+
+  /** Charges bytes that the owner holds in another form. */
   public void charge(long bytes) {
     budget.charge(bytes);
     held += bytes;
+  }
+
+  /** Releases bytes that were charged. */
+  public void release(long bytes) {
+    held -= bytes;
+    budget.release(bytes);
   }
 
   /** Releases an array that the owner no longer refers to. */
@@ -35,28 +62,25 @@ public final class Account implements Closeable {
     release(array.length);
   }
 
+  public void free(int[] array) {
+    release((long) array.length * Integer.BYTES);
+  }
+
   /** Replaces an array of this account with a copy of another length. */
   public byte[] resize(byte[] array, int length) {
-    byte[] resized = budget.allocate(length, () -> Arrays.copyOf(array, length));
-    held += length;
-    release(array.length);
+    byte[] resized = allocate(length, () -> Arrays.copyOf(array, length));
+    free(array);
     return resized;
   }
 
-  /** Replaces an array of this account with a copy of another length. */
   public int[] resize(int[] array, int length) {
-    long bytes = (long) length * Integer.BYTES;
-    int[] resized = budget.allocate(bytes, () -> Arrays.copyOf(array, length));
-    held += bytes;
-    release((long) array.length * Integer.BYTES);
+    int[] resized = allocate((long) length * Integer.BYTES, () -> Arrays.copyOf(array, length));
+    free(array);
     return resized;
   }
 
-  /** Replaces an array of this account with a copy of another length. */
   public long[] resize(long[] array, int length) {
-    long bytes = (long) length * Long.BYTES;
-    long[] resized = budget.allocate(bytes, () -> Arrays.copyOf(array, length));
-    held += bytes;
+    long[] resized = allocate((long) length * Long.BYTES, () -> Arrays.copyOf(array, length));
     release((long) array.length * Long.BYTES);
     return resized;
   }
@@ -67,17 +91,12 @@ public final class Account implements Closeable {
    * quarter.
    */
   public static int grownLength(int length, long needed, int usual) {
-    long longest = Integer.MAX_VALUE - 8;
-    if (needed > longest) {
+
+    if (needed > Heap.LONGEST_ARRAY) {
       throw new HeapExhaustedException(needed, null);
     }
     long roomy = needed <= usual ? Math.min(2L * length, usual) : length + length / 4L;
-    return (int) Math.max(needed, Math.min(roomy, longest));
-  }
-
-  private void release(long bytes) {
-    held -= bytes;
-    budget.release(bytes);
+    return (int) Math.max(needed, Math.min(roomy, Heap.LONGEST_ARRAY));
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.pqstream.memory;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -12,10 +13,33 @@ import java.util.Set;
 public final class ChunkPool {
   private final MemoryBudget budget;
   private final Set<ChunkedBuffer> holders = new LinkedHashSet<>();
-  private long resident;
+
+  /** The chunks in memory, which spilling frees. */
+  private final Account chunks;
+
+  /** The objects that locate the bytes on disk. */
+  final Account extents;
 
   public ChunkPool(MemoryBudget budget) {
     this.budget = budget;
+    this.chunks = new Account(budget);
+    this.extents = new Account(budget);
+  }
+
+  /**
+   * Returns an account for arrays that cannot spill, which spills the buffers to make room for one.
+   * A failure leaves as an {@link UncheckedIOException}, so that appending a value declares none.
+   */
+  public Account newAccount() {
+    return new Account(
+        budget,
+        bytes -> {
+          try {
+            makeRoom(bytes);
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
   }
 
   /** Returns an empty buffer that spills to {@code area}. */
@@ -25,7 +49,7 @@ public final class ChunkPool {
 
   /** Returns the charged bytes that spilling would free. */
   public long resident() {
-    return resident;
+    return chunks.held();
   }
 
   /**
@@ -33,23 +57,27 @@ public final class ChunkPool {
    * few and large, and the next spill is far off.
    */
   public void makeRoom(long bytes) throws IOException {
-    if (resident > 0 && budget.used() + bytes > budget.limit()) {
+    if (resident() > 0 && budget.used() + bytes > budget.limit()) {
       for (ChunkedBuffer buffer : List.copyOf(holders)) {
         buffer.spill();
       }
     }
   }
 
-  MemoryBudget budget() {
-    return budget;
+  /** Charges a chunk of {@code buffer} if it fits. If it does not, every buffer has spilled. */
+  boolean tryChargeChunk(ChunkedBuffer buffer, int bytes) throws IOException {
+    makeRoom(bytes);
+    if (bytes > budget.available()) {
+      return false;
+    }
+    chunks.charge(bytes);
+    holders.add(buffer);
+    return true;
   }
 
-  /** Notes that a buffer's bytes in memory went from {@code before} to {@code after}. */
-  void resized(ChunkedBuffer buffer, long before, long after) {
-    resident += after - before;
-    if (before == 0) {
-      holders.add(buffer);
-    } else if (after == 0) {
+  void releaseChunk(ChunkedBuffer buffer, int bytes, boolean wasItsLast) {
+    chunks.release(bytes);
+    if (wasItsLast) {
       holders.remove(buffer);
     }
   }

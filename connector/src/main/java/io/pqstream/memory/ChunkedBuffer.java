@@ -126,7 +126,7 @@ public final class ChunkedBuffer extends OutputStream {
     List<Extent> dropped = new ArrayList<>(extents);
     extents.clear();
     size = 0;
-    pool.budget().release((long) dropped.size() * EXTENT_OVERHEAD);
+    pool.extents.release((long) dropped.size() * EXTENT_OVERHEAD);
     area.release(dropped.stream().mapToLong(extent -> extent.end - extent.start).sum());
   }
 
@@ -149,25 +149,18 @@ public final class ChunkedBuffer extends OutputStream {
     // A step of an eighth keeps the unused tail small however many buffers there are.
     long step = Math.max(SMALLEST_CHUNK, Math.max(wanted, resident / 8));
     int capacity = (int) Math.min(LARGEST_CHUNK, step);
-    pool.makeRoom(capacity + CHUNK_OVERHEAD);
-    if (capacity + CHUNK_OVERHEAD > pool.budget().available()) {
+    if (!pool.tryChargeChunk(this, capacity + CHUNK_OVERHEAD)) {
       return false;
     }
     chunks.addLast(new Chunk(capacity));
-    pool.budget().charge(capacity + CHUNK_OVERHEAD);
-    addResident(capacity + CHUNK_OVERHEAD);
+    resident += capacity + CHUNK_OVERHEAD;
     return true;
   }
 
   private void dropFirstChunk() {
     int charged = chunks.removeFirst().bytes.length + CHUNK_OVERHEAD;
-    addResident(-charged);
-    pool.budget().release(charged);
-  }
-
-  private void addResident(int bytes) {
-    pool.resized(this, resident, resident + bytes);
-    resident += bytes;
+    resident -= charged;
+    pool.releaseChunk(this, charged, chunks.isEmpty());
   }
 
   private void appendToDisk(byte[] bytes, int offset, int count) throws IOException {
@@ -176,7 +169,7 @@ public final class ChunkedBuffer extends OutputStream {
     if (last != null && last.end == position) {
       last.end += count;
     } else {
-      pool.budget().charge(EXTENT_OVERHEAD);
+      pool.extents.charge(EXTENT_OVERHEAD);
       extents.addLast(new Extent(position, position + count));
     }
   }
@@ -199,7 +192,7 @@ public final class ChunkedBuffer extends OutputStream {
     first.start += count;
     if (first.start == first.end) {
       extents.removeFirst();
-      pool.budget().release(EXTENT_OVERHEAD);
+      pool.extents.release(EXTENT_OVERHEAD);
     }
     area.release(count);
     return count;

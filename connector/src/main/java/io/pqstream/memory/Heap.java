@@ -6,7 +6,7 @@ package io.pqstream.memory;
  */
 final class Heap {
   private static final long LARGE = 16L << 20;
-  private static final long LONGEST_ARRAY = Integer.MAX_VALUE - 8;
+  static final long LONGEST_ARRAY = Integer.MAX_VALUE - 8;
 
   private Heap() {}
 

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A scratch file, appended to and read by position, that is gone once closed. It has no buffer, so
@@ -19,9 +20,13 @@ public final class SpillFile implements Closeable {
   private final Workspace owner;
   private final Path path;
   private final FileChannel channel;
+  private final @Nullable SpillCipher cipher;
+  private long keyStream;
   private long length;
 
-  SpillFile(Workspace owner, Path path) throws IOException {
+  SpillFile(Workspace owner, Path path, @Nullable SpillCipher cipher) throws IOException {
+    this.cipher = cipher;
+    this.keyStream = cipher == null ? 0 : cipher.newStream();
     this.owner = owner;
     this.path = path;
     this.channel =
@@ -39,26 +44,39 @@ public final class SpillFile implements Closeable {
 
   /** Adds bytes at the end. */
   public void append(byte[] bytes, int offset, int count) throws IOException {
+    long start = length;
+    // Even a failed append uses up its positions, so that no key stream covers one twice.
+    length += count;
     try {
       for (int done = 0; done < count; ) {
-        int step = Math.min(count - done, LARGEST_TRANSFER);
-        done += channel.write(ByteBuffer.wrap(bytes, offset + done, step), length + done);
+        int step = step(count - done);
+        ByteBuffer stored =
+            cipher == null
+                ? ByteBuffer.wrap(bytes, offset + done, step)
+                : cipher.apply(keyStream, start + done, bytes, offset + done, step);
+        while (stored.hasRemaining()) {
+          done += channel.write(stored, start + done);
+        }
       }
     } catch (IOException e) {
       throw new IOException(
           "Cannot spill to " + path + " (" + e + "). Make room in spark.local.dir.", e);
     }
-    length += count;
     owner.countSpilled(count);
   }
 
   /** Reads {@code count} bytes that were appended. */
   public void readFully(long position, byte[] into, int offset, int count) throws IOException {
     for (int done = 0; done < count; ) {
-      int step = Math.min(count - done, LARGEST_TRANSFER);
+      int step = step(count - done);
       int read = channel.read(ByteBuffer.wrap(into, offset + done, step), position + done);
       if (read < 0) {
         throw new EOFException("Spill file " + path + " ends before byte " + (position + done));
+      }
+      if (cipher != null) {
+        cipher
+            .apply(keyStream, position + done, into, offset + done, read)
+            .get(into, offset + done, read);
       }
       done += read;
     }
@@ -68,6 +86,11 @@ public final class SpillFile implements Closeable {
   public void clear() throws IOException {
     channel.truncate(0);
     length = 0;
+    keyStream = cipher == null ? 0 : cipher.newStream();
+  }
+
+  private int step(int left) {
+    return Math.min(left, cipher == null ? LARGEST_TRANSFER : SpillCipher.STEP);
   }
 
   @Override

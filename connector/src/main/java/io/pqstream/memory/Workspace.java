@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The room that one task works in: its budget, and spill files for the rest. Closing it gives back
@@ -23,10 +24,18 @@ public final class Workspace implements Closeable {
   private final MemoryBudget budget;
   private final SpillPaths paths;
   private final Set<SpillFile> open = new HashSet<>();
+  private final boolean encrypted;
+  private @Nullable SpillCipher cipher;
   private long bytesSpilled;
 
   /** Takes ownership of {@code budget}. */
   public Workspace(MemoryBudget budget, SpillPaths paths) {
+    this(budget, paths, /* encrypted= */ false);
+  }
+
+  /** Takes ownership of {@code budget}, and encrypts the spill files if asked to. */
+  public Workspace(MemoryBudget budget, SpillPaths paths, boolean encrypted) {
+    this.encrypted = encrypted;
     this.budget = budget;
     this.paths = paths;
   }
@@ -42,7 +51,10 @@ public final class Workspace implements Closeable {
 
   /** Creates an empty spill file, which the caller closes. */
   public SpillFile newSpillFile() throws IOException {
-    SpillFile file = new SpillFile(this, paths.next());
+    if (encrypted && cipher == null) {
+      cipher = new SpillCipher();
+    }
+    SpillFile file = new SpillFile(this, paths.next(), cipher);
     open.add(file);
     return file;
   }

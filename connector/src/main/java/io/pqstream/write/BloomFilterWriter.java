@@ -61,7 +61,7 @@ final class BloomFilterWriter implements Closeable {
         Integer.highestOneBit(Math.max(options.maxBytes(), SplitBlockBloomFilter.BLOCK_BYTES));
     int size =
         Math.min(most, SplitBlockBloomFilter.optimalBytes(distinct, options.falsePositiveRate()));
-    byte[] bits = context.scratchArrays().bytes(size);
+    byte[] bits = context.fixedMemory().allocate(size);
     try {
       insertPending(new SplitBlockBloomFilter(bits));
       long start = out.position();
@@ -69,7 +69,7 @@ final class BloomFilterWriter implements Closeable {
       out.write(bits);
       chunk.setBloom_filter_offset(start).setBloom_filter_length((int) (out.position() - start));
     } finally {
-      context.scratchArrays().free(bits);
+      context.fixedMemory().free(bits);
     }
   }
 

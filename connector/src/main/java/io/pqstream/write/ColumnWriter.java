@@ -64,10 +64,10 @@ final class ColumnWriter implements Closeable {
     this.context = context;
     this.order = ValueOrder.of(leaf);
     this.pageLimit = Math.max(1, context.fitPage(file.pageSize()) - PAGE_FRAMING);
-    this.page = new OpenPage(leaf, context.openArrays());
+    this.page = new OpenPage(leaf, context.openMemory());
     this.dictionary =
         new DictionaryEncoder(
-            leaf.fixedWidth(), context.fitDictionary(file.dictionarySize()), context.openArrays());
+            leaf.fixedWidth(), context.fitDictionary(file.dictionarySize()), context.openMemory());
     this.dictionaryPage = context.newBuffer(spill);
     this.dataPages = context.newBuffer(spill);
     ColumnOptions.BloomFilter bloom = options.bloomFilter();

@@ -3,7 +3,7 @@ package io.pqstream.write;
 import io.pqstream.encoding.PlainValues;
 import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
-import io.pqstream.memory.ArrayAllocator;
+import io.pqstream.memory.Account;
 import org.apache.spark.unsafe.Platform;
 
 /**
@@ -24,11 +24,10 @@ final class OpenPage {
   /** The levels that are stored, at a byte each, which is no less than they take encoded. */
   private long levelBytes;
 
-  OpenPage(SchemaNode leaf, ArrayAllocator allocator) {
-    values =
-        new PlainValues(leaf.type() == PhysicalType.BOOLEAN ? 1 : leaf.fixedWidth(), allocator);
-    definitions = new PageLevels(leaf.definitionLevel(), leaf.definitionLevel(), allocator);
-    repetitions = new PageLevels(leaf.repetitionLevel(), 0, allocator);
+  OpenPage(SchemaNode leaf, Account account) {
+    values = new PlainValues(leaf.type() == PhysicalType.BOOLEAN ? 1 : leaf.fixedWidth(), account);
+    definitions = new PageLevels(leaf.definitionLevel(), leaf.definitionLevel(), account);
+    repetitions = new PageLevels(leaf.repetitionLevel(), 0, account);
   }
 
   void addInt(int repetition, int value) {

@@ -3,7 +3,7 @@ package io.pqstream.write;
 import io.pqstream.codec.Compressors;
 import io.pqstream.encoding.ByteBuilder;
 import io.pqstream.encoding.PlainValues;
-import io.pqstream.memory.ArrayAllocator;
+import io.pqstream.memory.Account;
 import io.pqstream.memory.ChunkedBuffer;
 import io.pqstream.memory.Closeables;
 import java.io.Closeable;
@@ -32,11 +32,10 @@ final class PageAssembler implements Closeable {
   private final CRC32 checksum = new CRC32();
 
   /** Takes ownership of the compressors and the buffer, and borrows {@code transfer} in calls. */
-  PageAssembler(
-      Compressors compressors, ChunkedBuffer body, ArrayAllocator allocator, byte[] transfer) {
+  PageAssembler(Compressors compressors, ChunkedBuffer body, Account account, byte[] transfer) {
     this.compressors = compressors;
     this.body = body;
-    this.front = new ByteBuilder(allocator);
+    this.front = new ByteBuilder(account);
     this.transfer = transfer;
   }
 

@@ -7,7 +7,7 @@ import io.pqstream.encoding.HybridEncoder;
 import io.pqstream.encoding.PlainValues;
 import io.pqstream.format.LittleEndian;
 import io.pqstream.format.PhysicalType;
-import io.pqstream.memory.ArrayAllocator;
+import io.pqstream.memory.Account;
 import org.apache.parquet.format.Encoding;
 import org.jspecify.annotations.Nullable;
 
@@ -24,16 +24,16 @@ final class PageEncoder {
   /** The repetition levels of a page, and then its definition levels. */
   record Levels(ByteBuilder bytes, int repetitionLength) {}
 
-  private final ArrayAllocator allocator;
+  private final Account account;
   private final DeltaEncoder deltas = new DeltaEncoder();
   private final ByteBuilder levels;
   private final ByteBuilder encoded;
   private int[] ints = NO_INTS;
 
-  PageEncoder(ArrayAllocator allocator) {
-    this.allocator = allocator;
-    this.levels = new ByteBuilder(allocator);
-    this.encoded = new ByteBuilder(allocator);
+  PageEncoder(Account account) {
+    this.account = account;
+    this.levels = new ByteBuilder(account);
+    this.encoded = new ByteBuilder(account);
   }
 
   /** Encodes a page's levels, and puts their histograms in its summary. */
@@ -119,13 +119,13 @@ final class PageEncoder {
   private int[] ints(int count) {
     if (ints.length < count) {
       freeInts();
-      ints = allocator.ints(count);
+      ints = account.allocateInts(count);
     }
     return ints;
   }
 
   private void freeInts() {
-    allocator.free(ints);
+    account.free(ints);
     ints = NO_INTS;
   }
 }

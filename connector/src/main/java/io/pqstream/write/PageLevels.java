@@ -2,7 +2,7 @@ package io.pqstream.write;
 
 import io.pqstream.encoding.ByteBuilder;
 import io.pqstream.encoding.HybridEncoder;
-import io.pqstream.memory.ArrayAllocator;
+import io.pqstream.memory.Account;
 import java.util.Arrays;
 
 /**
@@ -14,8 +14,8 @@ final class PageLevels {
   private final int max;
   private final int usual;
 
-  PageLevels(int max, int usual, ArrayAllocator allocator) {
-    this.levels = new ByteBuilder(allocator);
+  PageLevels(int max, int usual, Account account) {
+    this.levels = new ByteBuilder(account);
     this.max = max;
     this.usual = usual;
   }

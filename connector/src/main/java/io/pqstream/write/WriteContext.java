@@ -1,7 +1,7 @@
 package io.pqstream.write;
 
 import io.pqstream.codec.Compressors;
-import io.pqstream.memory.ArrayAllocator;
+import io.pqstream.memory.Account;
 import io.pqstream.memory.ChunkPool;
 import io.pqstream.memory.ChunkedBuffer;
 import io.pqstream.memory.Closeables;
@@ -39,8 +39,8 @@ public final class WriteContext implements Closeable {
   private final Workspace workspace;
   private final MemoryBudget budget;
   private final ChunkPool pool;
-  private final ArrayAllocator openArrays;
-  private final ArrayAllocator scratchArrays;
+  private final Account openMemory;
+  private final Account fixedMemory;
   private final SpillArea trailers;
   private final byte[] outputArray;
   private final byte[] transferArray;
@@ -55,15 +55,15 @@ public final class WriteContext implements Closeable {
     this.workspace = workspace;
     this.budget = workspace.budget();
     this.pool = new ChunkPool(budget);
-    this.openArrays = new ArrayAllocator(pool);
-    this.scratchArrays = new ArrayAllocator(pool);
+    this.openMemory = pool.newAccount();
+    this.fixedMemory = pool.newAccount();
     this.trailers = new SpillArea(workspace);
     // Under half of G1's smallest region: a larger array takes up whole regions.
-    this.outputArray = scratchArrays.bytes(fit(448 << 10, 16));
-    this.transferArray = scratchArrays.bytes(fit(64 << 10, 64));
-    this.encoder = new PageEncoder(scratchArrays);
+    this.outputArray = fixedMemory.allocate(fit(448 << 10, 16));
+    this.transferArray = fixedMemory.allocate(fit(64 << 10, 64));
+    this.encoder = new PageEncoder(fixedMemory);
     ChunkedBuffer body = pool.newBuffer(new SpillArea(workspace));
-    this.assembler = new PageAssembler(new Compressors(budget), body, scratchArrays, transferArray);
+    this.assembler = new PageAssembler(new Compressors(budget), body, fixedMemory, transferArray);
   }
 
   /** Returns a budget in which one file of this layout ordinarily gets pages of full size. */
@@ -81,8 +81,8 @@ public final class WriteContext implements Closeable {
     }
     closed = true;
     encoder.reset(0);
-    scratchArrays.free(outputArray);
-    scratchArrays.free(transferArray);
+    fixedMemory.free(outputArray);
+    fixedMemory.free(transferArray);
     List<Closeable> resources = new ArrayList<>(files);
     resources.add(assembler);
     Closeables.closeAll(resources);
@@ -91,21 +91,21 @@ public final class WriteContext implements Closeable {
   void register(ParquetFileWriter file) {
     files.add(file);
     columnCount += file.columns().size();
-    budget.charge((long) file.columns().size() * COLUMN_OVERHEAD);
+    fixedMemory.charge((long) file.columns().size() * COLUMN_OVERHEAD);
   }
 
   void unregister(ParquetFileWriter file) {
     files.remove(file);
     columnCount -= file.columns().size();
-    budget.release((long) file.columns().size() * COLUMN_OVERHEAD);
+    fixedMemory.release((long) file.columns().size() * COLUMN_OVERHEAD);
   }
 
   /** Brings the task back within its budget. No file may be in the middle of a row. */
   void relieve() throws IOException {
     pool.makeRoom(0);
-    long fixed = budget.used() - openArrays.held() - pool.resident();
+    long fixed = budget.used() - openMemory.held() - pool.resident();
     long allowed = Math.max((budget.limit() - fixed) / 2, columnCount * COLUMN_ALLOWANCE);
-    if (openArrays.held() > allowed) {
+    if (openMemory.held() > allowed) {
       shrinkColumns(allowed - allowed / 4);
     }
   }
@@ -130,12 +130,12 @@ public final class WriteContext implements Closeable {
     return pool.newBuffer(trailers);
   }
 
-  ArrayAllocator openArrays() {
-    return openArrays;
+  Account openMemory() {
+    return openMemory;
   }
 
-  ArrayAllocator scratchArrays() {
-    return scratchArrays;
+  Account fixedMemory() {
+    return fixedMemory;
   }
 
   byte[] outputArray() {
@@ -169,7 +169,7 @@ public final class WriteContext implements Closeable {
         new PriorityQueue<>(Comparator.comparingLong(ColumnWriter::weight).reversed());
     files.forEach(file -> heaviest.addAll(file.columns()));
     try {
-      while (openArrays.held() > target) {
+      while (openMemory.held() > target) {
         ColumnWriter column = heaviest.remove();
         column.shrink();
         heaviest.add(column);

@@ -2,7 +2,7 @@ package io.pqstream.encoding;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pqstream.memory.ArrayAllocator;
+import io.pqstream.memory.Account;
 import io.pqstream.memory.ChunkPool;
 import io.pqstream.memory.MemoryBudget;
 import java.io.IOException;
@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Has parquet-java's decoders read what our encoders write. */
 class EncodersTest {
   private final MemoryBudget budget = MemoryBudget.of(1 << 30);
-  private final ArrayAllocator allocator = new ArrayAllocator(new ChunkPool(budget));
+  private final Account account = new ChunkPool(budget).newAccount();
   private final Random random = new Random(7);
 
   @ParameterizedTest
@@ -38,7 +38,7 @@ class EncodersTest {
         Arrays.fill(values, i, end, random.nextInt() >>> (32 - bitWidth));
         i = end;
       }
-      ByteBuilder out = new ByteBuilder(allocator);
+      ByteBuilder out = new ByteBuilder(account);
       HybridEncoder.encode(values, count, bitWidth, out);
 
       ByteBufferInputStream in = stream(out);
@@ -56,14 +56,14 @@ class EncodersTest {
   @ValueSource(ints = {1, 2, 32, 33, 34, 128, 129, 130, 700})
   void deltasOfEveryWidthWithOverflow(int count) throws IOException {
     for (int shift = 0; shift < 64; shift++) {
-      PlainValues longs = new PlainValues(Long.BYTES, allocator);
-      PlainValues ints = new PlainValues(Integer.BYTES, allocator);
+      PlainValues longs = new PlainValues(Long.BYTES, account);
+      PlainValues ints = new PlainValues(Integer.BYTES, account);
       for (int i = 0; i < count; i++) {
         longs.addLong(random.nextLong() >> shift);
         ints.addInt(random.nextInt() >> (shift / 2));
       }
       for (PlainValues values : List.of(longs, ints)) {
-        ByteBuilder out = new ByteBuilder(allocator);
+        ByteBuilder out = new ByteBuilder(account);
         new DeltaEncoder().encodeNumbers(values, out);
         var reader = new DeltaBinaryPackingValuesReader();
         ByteBufferInputStream in = stream(out);
@@ -84,7 +84,7 @@ class EncodersTest {
   @ValueSource(ints = {1, 2, 33, 129, 700})
   void deltaByteArrays(int count) throws IOException {
     List<byte[]> expected = similarValues(count, PlainValues.VARIABLE_WIDTH);
-    ByteBuilder out = new ByteBuilder(allocator);
+    ByteBuilder out = new ByteBuilder(account);
     new DeltaEncoder()
         .encodeBinaries(plain(expected, PlainValues.VARIABLE_WIDTH), new int[count], out);
 
@@ -98,7 +98,7 @@ class EncodersTest {
   @ParameterizedTest
   @ValueSource(ints = {PlainValues.VARIABLE_WIDTH, 3, 4, 8, 12})
   void dictionaryNumbersValuesByFirstUse(int width) {
-    DictionaryEncoder dictionary = new DictionaryEncoder(width, 1 << 20, allocator);
+    DictionaryEncoder dictionary = new DictionaryEncoder(width, 1 << 20, account);
     Map<ByteBuffer, Integer> expected = new LinkedHashMap<>();
     for (int page = 0; page < 3; page++) {
       List<byte[]> values = similarValues(2000, width);
@@ -119,7 +119,7 @@ class EncodersTest {
     PlainValues first = plain(List.of(new byte[6], new byte[7]), PlainValues.VARIABLE_WIDTH);
     PlainValues second = plain(List.of(new byte[1], new byte[2]), PlainValues.VARIABLE_WIDTH);
     long before = budget.used();
-    DictionaryEncoder dictionary = new DictionaryEncoder(PlainValues.VARIABLE_WIDTH, 31, allocator);
+    DictionaryEncoder dictionary = new DictionaryEncoder(PlainValues.VARIABLE_WIDTH, 31, account);
 
     assertThat(dictionary.encode(first, new int[2])).isTrue();
     assertThat(dictionary.encode(second, new int[2])).isFalse();
@@ -144,7 +144,7 @@ class EncodersTest {
   }
 
   private PlainValues plain(List<byte[]> values, int width) {
-    PlainValues plain = new PlainValues(width, allocator);
+    PlainValues plain = new PlainValues(width, account);
     for (byte[] value : values) {
       int start = plain.add(value.length);
       System.arraycopy(value, 0, plain.bytes().array(), start, value.length);

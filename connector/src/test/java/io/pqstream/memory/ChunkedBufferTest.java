@@ -69,11 +69,11 @@ class ChunkedBufferTest {
     try (Workspace workspace = Workspace.of(100_000)) {
       ChunkPool pool = new ChunkPool(workspace.budget());
       ChunkedBuffer buffer = pool.newBuffer(new SpillArea(workspace));
-      ArrayAllocator arrays = new ArrayAllocator(pool);
+      Account arrays = pool.newAccount();
       buffer.write(new byte[60_000]);
       assertThat(workspace.bytesSpilled()).isZero();
 
-      byte[] array = arrays.bytes(60_000);
+      byte[] array = arrays.allocate(60_000);
       assertThat(workspace.bytesSpilled()).isEqualTo(60_000);
       assertThat(workspace.budget().peak()).isLessThanOrEqualTo(100_000);
 

@@ -110,4 +110,14 @@ class MemoryBudgetTest {
         .hasNoCause();
     assertThat(budget.used()).isZero();
   }
+
+  @Test
+  void theHeapErrorBlamesOnlyWhatIsLargeAgainstTheHeap() {
+    assertThat(HeapExhaustedException.describe("Column c", 400 << 20, 512 << 20))
+        .startsWith("Column c needs 419430400 bytes")
+        .contains("leave the column out");
+    assertThat(HeapExhaustedException.describe("Column c", 4096, 512 << 20))
+        .startsWith("The heap of 512 MiB is full of other things")
+        .doesNotContain("leave the column out");
+  }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pqstream.encoding.PlainValues;
 import io.pqstream.format.LittleEndian;
-import io.pqstream.memory.ArrayAllocator;
+import io.pqstream.memory.Account;
 import io.pqstream.memory.ChunkPool;
 import io.pqstream.memory.MemoryBudget;
 import java.util.ArrayList;
@@ -16,8 +16,7 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class ValueRangeTest {
-  private final ArrayAllocator allocator =
-      new ArrayAllocator(new ChunkPool(MemoryBudget.of(1 << 30)));
+  private final Account account = new ChunkPool(MemoryBudget.of(1 << 30)).newAccount();
 
   @Test
   void truncatedTextBoundsAreValidAndHoldEveryValue() {
@@ -65,7 +64,7 @@ class ValueRangeTest {
 
   @Test
   void zeroTakesInBothSignsAndNanLeavesNoRange() {
-    PlainValues values = new PlainValues(Long.BYTES, allocator);
+    PlainValues values = new PlainValues(Long.BYTES, account);
     values.addLong(Double.doubleToLongBits(0.0));
     ValueRange range = ValueRange.of(values, ValueOrder.FLOATING_POINT, 64);
     assertThat(LittleEndian.getLong(range.min().bytes(), 0)).isEqualTo(Long.MIN_VALUE);
@@ -78,7 +77,7 @@ class ValueRangeTest {
   }
 
   private PlainValues plain(List<byte[]> values) {
-    PlainValues plain = new PlainValues(PlainValues.VARIABLE_WIDTH, allocator);
+    PlainValues plain = new PlainValues(PlainValues.VARIABLE_WIDTH, account);
     for (byte[] value : values) {
       int start = plain.add(value.length);
       System.arraycopy(value, 0, plain.bytes().array(), start, value.length);

@@ -7,6 +7,7 @@ import io.pqstream.spark.conf.PqStreamOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.function.BooleanSupplier;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.util.TaskCompletionListener;
 
@@ -40,7 +41,10 @@ public final class TaskWorkspace {
     wanted = Math.min(wanted, RunningTask.memoryShare() / 2);
     MemoryGrant pool = RunningTask.memory(task, isIdle);
     Workspace workspace =
-        new Workspace(MemoryBudget.reserve(wanted, pool), RunningTask::newSpillPath);
+        new Workspace(
+            MemoryBudget.reserve(wanted, pool),
+            RunningTask::newSpillPath,
+            SparkEnv.get().conf().getBoolean("spark.io.encryption.enabled", false));
     TaskCompletionListener closing =
         ended -> {
           try {
