@@ -103,10 +103,6 @@ public final class ChunkMetadata {
     if ((seen & NEEDED_FIELDS) != NEEDED_FIELDS || type < 0 || codec < 0) {
       throw new CorruptFileException("a column chunk lacks its type, codec, sizes or position");
     }
-    if (type > PhysicalType.FIXED_LEN_BYTE_ARRAY.ordinal()) {
-      // Such a leaf cannot be placed in the schema, so no other column can be found either.
-      throw CorruptFileException.tooNew("its column " + name() + " has the physical type " + type);
-    }
     if (codec >= CODECS.length) {
       unknownFeature = "is compressed with the codec " + codec;
     }

@@ -84,6 +84,7 @@ public final class Footer {
                 return FooterLayout.withoutRowGroups(before, after);
               });
       ThriftStructs.read(header, rest, 0, rest.length);
+      SchemaEnums.check(rest, header.getSchema());
     } catch (CorruptFileException e) {
       throw damaged(e);
     }

@@ -101,7 +101,7 @@ public final class DatasetFolder {
     if (name != null
         && file.length() > 0
         && Arrays.stream(name.split("/", -1)).noneMatch(DatasetFolder::isHidden)) {
-      files.put(name, file);
+      files.put(name, file.withLocalTag());
     }
   }
 

@@ -36,9 +36,10 @@ record Manifest(List<byte[]> headers, List<Manifest.Entry> files) {
     /** Both versions come from listings, so their times are equally precise and must be equal. */
     @Override
     public boolean describes(FileVersion listed) {
-      boolean tagged = version.etag() != null && listed.etag() != null;
-      return version.sameContentAs(listed)
-          && (tagged || version.modificationTime() == listed.modificationTime());
+      FileVersion now = version.etag() == null ? listed : listed.withLocalTag();
+      boolean tagged = version.etag() != null && now.etag() != null;
+      return version.sameContentAs(now)
+          && (tagged || version.modificationTime() == now.modificationTime());
     }
   }
 

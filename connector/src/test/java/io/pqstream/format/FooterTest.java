@@ -15,10 +15,13 @@ import java.util.stream.Stream;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.EdgeInterpolationAlgorithm;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.GeographyType;
 import org.apache.parquet.format.KeyValue;
+import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.PageEncodingStats;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.RowGroup;
@@ -173,6 +176,24 @@ class FooterTest {
     RowGroupMetadata copied =
         RowGroupMetadata.parse(SummaryRowGroup.encode(footer, 0, "a"), DATA_END);
     assertThat(copied.chunks().get(0).unknownFeature()).isEqualTo(clause);
+  }
+
+  @Test
+  void anInvalidRepetitionIsNotTakenForAnAbsentOne() {
+    byte[] file = file(ThriftFooters.withValues(metadata(), "repetition_type", old -> 3));
+    assertThatThrownBy(() -> read(file)).hasMessageContaining("id has no valid repetition");
+  }
+
+  @Test
+  void aGeographyWithNewerEdgesIsNotTakenForASphericalOne() throws IOException {
+    FileMetaData metadata = metadata();
+    GeographyType karney = new GeographyType().setAlgorithm(EdgeInterpolationAlgorithm.KARNEY);
+    metadata.getSchema().get(1).setLogicalType(LogicalType.GEOGRAPHY(karney));
+    assertThat(read(file(metadata)).schema().leaves().get(0).annotation())
+        .isEqualTo(new Annotation.Geography("OGC:CRS84", "KARNEY"));
+    Footer newer = read(file(ThriftFooters.withValues(metadata, "algorithm", old -> 5)));
+    assertThat(newer.schema().leaves().get(0).annotation())
+        .isEqualTo(Annotation.Simple.UNRECOGNIZED);
   }
 
   @Test

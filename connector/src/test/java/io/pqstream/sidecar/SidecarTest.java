@@ -24,6 +24,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -191,6 +192,20 @@ class SidecarTest {
     write("own");
     setTime(parquet(root.resolve("a"), 9), LONG_AGO - 1);
     assertThat(kept(9)).containsExactly("a");
+  }
+
+  @Test
+  void oursNoticesALocalFileReplacedWithTheSameLengthAndTime() throws IOException {
+    DatasetFolder local =
+        new DatasetFolder(new org.apache.hadoop.fs.Path(root.toUri()), configuration);
+    new SidecarRefresh(local, sources, files -> files.stream().map(this::summary).iterator()).run();
+    OwnSidecar own = (OwnSidecar) Sidecar.read(sources, local.findSidecar());
+    FileVersion listed =
+        new FileVersion(local.pathOf("a"), Files.size(root.resolve("a")), LONG_AGO, null);
+    assertThat(own.describes("a", listed)).isTrue();
+    Files.move(
+        parquet(root.resolve("new"), 9), root.resolve("a"), StandardCopyOption.REPLACE_EXISTING);
+    assertThat(own.describes("a", listed)).isFalse();
   }
 
   @Test
