@@ -48,7 +48,7 @@ public final class Conversions {
       Pattern.compile(
           "(Boolean|Byte|Short|Integer|Long|Float|Double|Decimal|String|Char|Varchar|Binary|Date|Time"
               + "|Timestamp(NTZ|LTZNanos|NTZNanos)?|(YearMonth|DayTime|Calendar)Interval"
-              + "|Null|Struct|Array|Map|Variant)PhysicalType\\$?");
+              + "|Null|Struct|Array|Map|Variant)Type\\$?");
 
   /** One child of a vector, and how a leaf fills it. */
   public record Part(DataType type, Conversion conversion) {}
