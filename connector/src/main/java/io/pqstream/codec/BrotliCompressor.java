@@ -13,10 +13,10 @@ final class BrotliCompressor implements Compressor {
   private static final int LARGEST_INPUT = 256 << 10;
   private static final int STEP = 32 << 10;
 
-  private final Scratch scratch;
+  private final OutputBuffer scratch;
   private final Footprint footprint;
 
-  BrotliCompressor(Scratch scratch, Footprint footprint) {
+  BrotliCompressor(OutputBuffer scratch, Footprint footprint) {
     NativeCodec.BROTLI.require();
     this.scratch = scratch;
     this.footprint = footprint;

@@ -64,7 +64,7 @@ final class BrotliDecoder implements Decoder {
   private boolean advance() throws IOException {
     DecoderJNI.Status status = decoder.getStatus();
     if (status == DecoderJNI.Status.ERROR) {
-      throw Damage.of(BROTLI, "it is not a valid Brotli stream");
+      throw CodecErrors.of(BROTLI, "it is not a valid Brotli stream");
     } else if (status == DecoderJNI.Status.NEEDS_MORE_OUTPUT || decoder.hasOutput()) {
       output = decoder.pull();
     } else if (status == DecoderJNI.Status.OK) {
@@ -72,7 +72,7 @@ final class BrotliDecoder implements Decoder {
     } else if (status == DecoderJNI.Status.NEEDS_MORE_INPUT) {
       feed();
     } else if (input.remaining() > 0) {
-      throw Damage.of(BROTLI, "bytes follow the end of the stream");
+      throw CodecErrors.of(BROTLI, "bytes follow the end of the stream");
     } else {
       return false;
     }
@@ -84,7 +84,7 @@ final class BrotliDecoder implements Decoder {
       // Having taken the last byte, the library may still be in the middle of a long copy.
       decoder.push(0);
       if (decoder.getStatus() == DecoderJNI.Status.NEEDS_MORE_INPUT && !decoder.hasOutput()) {
-        throw Damage.truncated(BROTLI);
+        throw CodecErrors.truncated(BROTLI);
       }
       return;
     }

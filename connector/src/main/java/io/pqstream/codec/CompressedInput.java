@@ -70,7 +70,7 @@ final class CompressedInput {
 
   private void refill(int count) throws IOException {
     if (count > remaining()) {
-      throw Damage.truncated(codec);
+      throw CodecErrors.truncated(codec);
     }
     System.arraycopy(buffer, position, buffer, 0, buffered());
     limit -= position;
@@ -132,7 +132,7 @@ final class CompressedInput {
 
   void skip(long count) throws IOException {
     if (count > remaining()) {
-      throw Damage.truncated(codec);
+      throw CodecErrors.truncated(codec);
     }
     for (int left = (int) count; left > 0; ) {
       require(1);
@@ -160,7 +160,7 @@ final class CompressedInput {
             ? -1
             : source.read(into, offset, Math.min(length, unfetched));
     if (count < 0) {
-      throw Damage.truncated(codec);
+      throw CodecErrors.truncated(codec);
     }
     unfetched -= count;
     return count;

@@ -15,12 +15,12 @@ import java.util.Objects;
  */
 public final class Compressors implements Closeable {
   private final MemoryBudget budget;
-  private final Scratch scratch;
+  private final OutputBuffer scratch;
   private final Map<Codec, Compressor> byCodec = new EnumMap<>(Codec.class);
 
   public Compressors(MemoryBudget budget) {
     this.budget = budget;
-    this.scratch = new Scratch(budget);
+    this.scratch = new OutputBuffer(budget);
   }
 
   /** Returns whether the codec can be written. Legacy LZ4 is only read. */

@@ -84,7 +84,7 @@ public final class Decompressors implements Closeable {
           case LZO -> throw unsupported(codec);
         };
     if (written != outLength) {
-      throw Damage.wrongSize(codec, written, outLength);
+      throw CodecErrors.wrongSize(codec, written, outLength);
     }
   }
 
@@ -129,7 +129,7 @@ public final class Decompressors implements Closeable {
       for (int done = 0; done < compressed.length; ) {
         int count = in.read(compressed, done, compressed.length - done);
         if (count < 0) {
-          throw Damage.truncated(codec);
+          throw CodecErrors.truncated(codec);
         }
         done += count;
       }
@@ -144,7 +144,7 @@ public final class Decompressors implements Closeable {
       throws IOException {
     if (codec == Codec.UNCOMPRESSED) {
       if (in.size() != size) {
-        throw Damage.wrongSize(codec, in.size(), size);
+        throw CodecErrors.wrongSize(codec, in.size(), size);
       }
       return in::read;
     }
@@ -219,7 +219,7 @@ public final class Decompressors implements Closeable {
       done += count;
     }
     if (decoder.read(surplus, 0, 1) >= 0) {
-      throw Damage.tooLong(codec, length);
+      throw CodecErrors.tooLong(codec, length);
     }
     return length;
   }

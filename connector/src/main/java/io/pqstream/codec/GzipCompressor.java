@@ -14,12 +14,12 @@ final class GzipCompressor implements Compressor {
   private static final int STATE_BYTES = 264 << 10;
   private static final int STEP = 32 << 10;
 
-  private final Scratch scratch;
+  private final OutputBuffer scratch;
   private final Footprint footprint;
   private final Deflater deflater;
   private final CRC32 crc = new CRC32();
 
-  GzipCompressor(Scratch scratch, Footprint footprint) {
+  GzipCompressor(OutputBuffer scratch, Footprint footprint) {
     this.scratch = scratch;
     this.footprint = footprint;
     footprint.charge(STATE_BYTES);

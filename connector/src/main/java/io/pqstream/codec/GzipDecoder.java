@@ -63,14 +63,14 @@ final class GzipDecoder implements Decoder {
       input.position = input.limit - inflater.getRemaining();
       return count;
     } catch (DataFormatException e) {
-      throw Damage.of(GZIP, "zlib reports \"" + e.getMessage() + "\"", e);
+      throw CodecErrors.of(GZIP, "zlib reports \"" + e.getMessage() + "\"", e);
     }
   }
 
   private boolean nextMember() throws IOException {
     if (input.remaining() < 3 || input.peekNumber(0, 3) != MAGIC) {
       if (input.remaining() == input.size()) {
-        throw Damage.of(GZIP, "it does not start with a gzip header");
+        throw CodecErrors.of(GZIP, "it does not start with a gzip header");
       }
       // Like gzip itself and Java's reader, ignore padding after the last member.
       return false;
@@ -104,10 +104,10 @@ final class GzipDecoder implements Decoder {
 
   private void readTrailer() throws IOException {
     if (input.readNumber(4) != crc.getValue()) {
-      throw Damage.of(GZIP, "a member's checksum does not match");
+      throw CodecErrors.of(GZIP, "a member's checksum does not match");
     }
     if (input.readNumber(4) != inflater.getBytesWritten()) {
-      throw Damage.of(GZIP, "a member's length does not match its trailer");
+      throw CodecErrors.of(GZIP, "a member's length does not match its trailer");
     }
     inMember = false;
   }

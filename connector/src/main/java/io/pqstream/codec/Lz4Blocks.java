@@ -34,7 +34,7 @@ final class Lz4Blocks {
           .safeDecompressor()
           .decompress(in, inOffset, inLength, out, outOffset, outLength);
     } catch (LZ4Exception | IndexOutOfBoundsException e) {
-      throw Damage.of(codec, "it is not a valid block of " + outLength + " bytes", e);
+      throw CodecErrors.of(codec, "it is not a valid block of " + outLength + " bytes", e);
     }
   }
 

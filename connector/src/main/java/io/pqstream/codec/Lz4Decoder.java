@@ -177,12 +177,12 @@ final class Lz4Decoder extends Lz77Decoder {
       input.skip(4);
     }
     if (decoded > groupEnd || groupEnd > size) {
-      throw Damage.of(input.codec(), "a length in its Hadoop framing is wrong");
+      throw CodecErrors.of(input.codec(), "a length in its Hadoop framing is wrong");
     }
     long length = peekLength(0);
     input.skip(4);
     if (length == 0 || length > input.remaining()) {
-      throw Damage.truncated(input.codec());
+      throw CodecErrors.truncated(input.codec());
     }
     afterBlock = input.remaining() - (int) length;
     blocksStarted++;
@@ -199,7 +199,7 @@ final class Lz4Decoder extends Lz77Decoder {
 
   private void requireInBlock(long count) {
     if (count > leftInBlock()) {
-      throw Damage.truncated(input.codec());
+      throw CodecErrors.truncated(input.codec());
     }
   }
 }

@@ -13,12 +13,12 @@ import net.jpountz.lz4.LZ4Compressor;
  */
 final class Lz4RawCompressor implements Compressor {
   private final LZ4Compressor library = Lz4Blocks.LIBRARY.fastCompressor();
-  private final Scratch scratch;
+  private final OutputBuffer scratch;
 
   /** The cursor of {@link #readLength} in the slice's block. */
   private int position;
 
-  Lz4RawCompressor(Scratch scratch) {
+  Lz4RawCompressor(OutputBuffer scratch) {
     this.scratch = scratch;
   }
 

@@ -81,7 +81,7 @@ abstract class Lz77Decoder implements Decoder {
     if (count == size && !inputEnded) {
       requireEnd();
       if (!inputEnded) {
-        throw Damage.tooLong(input.codec(), size);
+        throw CodecErrors.tooLong(input.codec(), size);
       }
     }
     return count;
@@ -150,7 +150,7 @@ abstract class Lz77Decoder implements Decoder {
   private int copyMatch(byte[] out, int base, int position, int limit, int decoded)
       throws IOException {
     if (matchDistance == 0 || matchDistance > decoded) {
-      throw Damage.of(
+      throw CodecErrors.of(
           input.codec(), "a match at byte " + decoded + " has the distance " + matchDistance);
     }
     int distance = (int) matchDistance;
@@ -172,7 +172,7 @@ abstract class Lz77Decoder implements Decoder {
 
   private void requireEnd() throws IOException {
     if (literalLeft > 0 || matchLeft > 0) {
-      throw Damage.tooLong(input.codec(), size);
+      throw CodecErrors.tooLong(input.codec(), size);
     }
     inputEnded = !nextElement(size);
   }

@@ -36,12 +36,12 @@ final class PageStream implements DecompressingStream {
     }
     int count = decoder.read(into, offset, Math.min(length, remaining));
     if (count < 0) {
-      throw Damage.wrongSize(codec, size - remaining, size);
+      throw CodecErrors.wrongSize(codec, size - remaining, size);
     }
     remaining -= count;
     // The caller need not read again, so trailers and checksums are checked with the last byte.
     if (remaining == 0 && decoder.read(new byte[1], 0, 1) >= 0) {
-      throw Damage.tooLong(codec, size);
+      throw CodecErrors.tooLong(codec, size);
     }
     return count;
   }

@@ -17,11 +17,11 @@ final class SnappyBlocks {
       // The native code writes as many bytes as the block declares, whatever the array holds.
       int declared = Snappy.uncompressedLength(in, inOffset, inLength);
       if (declared != outLength) {
-        throw Damage.wrongSize(SNAPPY, Integer.toUnsignedLong(declared), outLength);
+        throw CodecErrors.wrongSize(SNAPPY, Integer.toUnsignedLong(declared), outLength);
       }
       return Snappy.uncompress(in, inOffset, inLength, out, outOffset);
     } catch (IOException e) {
-      throw Damage.of(SNAPPY, "it is not a valid block of " + outLength + " bytes", e);
+      throw CodecErrors.of(SNAPPY, "it is not a valid block of " + outLength + " bytes", e);
     }
   }
 }

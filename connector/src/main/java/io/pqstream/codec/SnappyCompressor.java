@@ -11,9 +11,9 @@ import org.xerial.snappy.Snappy;
 final class SnappyCompressor implements Compressor {
   private static final int SLICE = 256 << 10;
 
-  private final Scratch scratch;
+  private final OutputBuffer scratch;
 
-  SnappyCompressor(Scratch scratch) {
+  SnappyCompressor(OutputBuffer scratch) {
     NativeCodec.SNAPPY.require();
     this.scratch = scratch;
   }

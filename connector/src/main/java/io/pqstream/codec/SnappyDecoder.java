@@ -36,13 +36,13 @@ final class SnappyDecoder extends Lz77Decoder {
     int next = 0x80;
     for (int shift = 0; next >= 0x80; shift += 7) {
       if (shift > 28) {
-        throw Damage.of(SNAPPY, "its length takes more than 5 bytes");
+        throw CodecErrors.of(SNAPPY, "its length takes more than 5 bytes");
       }
       next = input.readByte();
       declared |= (next & 0x7FL) << shift;
     }
     if (declared != size) {
-      throw Damage.wrongSize(SNAPPY, declared, size);
+      throw CodecErrors.wrongSize(SNAPPY, declared, size);
     }
   }
 

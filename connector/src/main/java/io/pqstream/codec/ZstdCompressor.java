@@ -13,11 +13,11 @@ final class ZstdCompressor implements Compressor {
   /** The library's buffers for one block's literals and sequences. */
   private static final int BLOCK_STATE_BYTES = 576 << 10;
 
-  private final Scratch scratch;
+  private final OutputBuffer scratch;
   private final Footprint footprint;
   private final ZstdCompressCtx context;
 
-  ZstdCompressor(Scratch scratch, Footprint footprint) {
+  ZstdCompressor(OutputBuffer scratch, Footprint footprint) {
     NativeCodec.ZSTD.require();
     this.scratch = scratch;
     this.footprint = footprint;

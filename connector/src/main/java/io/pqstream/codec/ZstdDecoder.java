@@ -42,7 +42,7 @@ final class ZstdDecoder implements Decoder {
           "zstd cannot allocate native memory for a page. Raise spark.executor.memoryOverhead.",
           cause);
     }
-    return Damage.of(ZSTD, "zstd reports \"" + cause.getMessage() + "\"", cause);
+    return CodecErrors.of(ZSTD, "zstd reports \"" + cause.getMessage() + "\"", cause);
   }
 
   @Override

@@ -69,7 +69,7 @@ final class ZstdFrames extends InputStream {
         return;
       }
       if ((magic & ~0xFL) != SKIPPABLE_MAGIC) {
-        throw Damage.of(ZSTD, "a frame does not start with the magic number");
+        throw CodecErrors.of(ZSTD, "a frame does not start with the magic number");
       }
       input.skip(8 + input.peekNumber(4, 4));
     }
@@ -88,7 +88,7 @@ final class ZstdFrames extends InputStream {
             ? pageSize
             : input.peekNumber(sizeAt, sizeWidth) + (sizeWidth == 2 ? 256 : 0);
     if (contentSize < 0 || contentSize > pageSize) {
-      throw Damage.tooLong(ZSTD, pageSize);
+      throw CodecErrors.tooLong(ZSTD, pageSize);
     }
     long window = singleSegment ? contentSize : Math.min(contentSize, narrowWindow());
     // Beside the window the library keeps one block of input and two of output.

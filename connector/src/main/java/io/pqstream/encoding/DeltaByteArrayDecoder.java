@@ -91,7 +91,7 @@ final class DeltaByteArrayDecoder implements PageDecoder {
       }
       copyWords(run, previous, run, next, prefix);
       copyWords(page, from, run, next + prefix, suffix);
-      // The suffix's length has served, so its place takes the length that the sink needs.
+      // The sink needs the whole length, which overwrites that of the suffix.
       lengths[first + done] = prefix + suffix;
       from += suffix;
       previous = next;

@@ -1,6 +1,7 @@
 /**
- * What a Parquet file says about itself: footer, schema tree and page headers. Uses the Thrift
- * structures of the format, and nothing of Hadoop or Spark.
+ * What a Parquet file says about itself: footer, schema tree, page headers, indexes and statistics,
+ * with the order of values and what each writer gets wrong. Only this package and those below it
+ * use Thrift types. Knows nothing of Hadoop or Spark.
  */
 @NullMarked
 package io.pqstream.format;

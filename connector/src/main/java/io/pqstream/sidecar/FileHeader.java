@@ -13,8 +13,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What many files have in common, and what their statistics mean: a footer without row groups, so
- * the schema, the writer, the column orders and the keys that choose a calendar.
+ * A footer without row groups, which many files share. It says what their statistics mean: the
+ * schema, the writer, the column orders and the keys that choose a calendar.
  */
 record FileHeader(Footer footer) {
   private static final Logger LOG = LoggerFactory.getLogger(FileHeader.class);

@@ -33,7 +33,7 @@ record Manifest(List<byte[]> headers, List<Manifest.Entry> files) {
    */
   record Entry(FileVersion version, int header, int rowGroups, long rows, int checksum)
       implements Coverage {
-    /** Both versions come from listings, so their times are equally precise and must be equal. */
+    /** Without tags the times must be equal: both come from listings, and are equally precise. */
     @Override
     public boolean describes(FileVersion listed) {
       FileVersion now = version.etag() == null ? listed : listed.withLocalTag();

@@ -3,14 +3,14 @@ package io.pqstream.codec;
 import io.pqstream.memory.MemoryBudget;
 
 /** The one output buffer that a task's compressors share. */
-final class Scratch {
+final class OutputBuffer {
   /** Pages differ a little in size, and each should not cost a new buffer. */
   private static final int STEP = 32 << 10;
 
   private final MemoryBudget budget;
   private byte[] buffer = new byte[0];
 
-  Scratch(MemoryBudget budget) {
+  OutputBuffer(MemoryBudget budget) {
     this.budget = budget;
   }
 

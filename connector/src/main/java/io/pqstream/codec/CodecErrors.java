@@ -5,8 +5,8 @@ import io.pqstream.format.CorruptFileException;
 import org.jspecify.annotations.Nullable;
 
 /** The errors for damaged pages, worded alike for every codec, whole or streamed. */
-final class Damage {
-  private Damage() {}
+final class CodecErrors {
+  private CodecErrors() {}
 
   static CorruptFileException of(Codec codec, String fault) {
     return of(codec, fault, null);
