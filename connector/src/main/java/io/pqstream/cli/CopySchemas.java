@@ -1,11 +1,12 @@
 package io.pqstream.cli;
 
 import io.pqstream.format.Footer;
-import io.pqstream.format.Schema;
 import io.pqstream.format.SchemaNode;
+import io.pqstream.format.write.FileTemplate;
 import io.pqstream.io.FetchOptions;
 import io.pqstream.io.FileVersion;
 import io.pqstream.spark.schema.SchemaInference;
+import io.pqstream.spark.types.TypeTrees;
 import io.pqstream.spark.write.CodecMetadata;
 import io.pqstream.spark.write.SparkWrite;
 import java.io.IOException;
@@ -18,11 +19,8 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.Job;
-import org.apache.parquet.format.FileMetaData;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -59,9 +57,8 @@ final class CopySchemas {
     // A field's metadata would overrule the codec of the copy.
     StructType schema = CodecMetadata.removeFrom(withEveryColumn(file, footer));
     Job job = Job.getInstance(new Configuration(false));
-    FileMetaData written = SparkWrite.prepare(spark, job, Map.of(), schema).emptyFooter();
-    List<String> changes =
-        new ArrayList<>(TypeChanges.between(footer.schema(), Schema.of(written.getSchema())));
+    FileTemplate written = SparkWrite.prepare(spark, job, Map.of(), schema).template();
+    List<String> changes = new ArrayList<>(TypeChanges.between(footer.schema(), written.schema()));
     String recorded = footer.keyValue(Footer.SPARK_SCHEMA_KEY);
     if (recorded != null
         && recorded.contains(USER_DEFINED)
@@ -73,7 +70,7 @@ final class CopySchemas {
     return new CopySchema(schema, changes);
   }
 
-  /** Stands for a field in comparisons. */
+  /** Returns what decides the type of a field, in a form that has {@code equals}. */
   private static List<?> shape(SchemaNode node) {
     Object contents =
         node.isLeaf()
@@ -100,21 +97,15 @@ final class CopySchemas {
 
   /** Only the record tells that a group is a vector or a variant, so such types are trusted. */
   private static boolean haveSameFields(DataType recorded, DataType stored) {
-    if (recorded instanceof StructType struct) {
-      return stored instanceof StructType other
-          && Arrays.equals(struct.fieldNames(), other.fieldNames())
-          && IntStream.range(0, struct.length())
-              .allMatch(i -> haveSameFields(struct.apply(i).dataType(), other.apply(i).dataType()));
+    List<DataType> children = TypeTrees.children(recorded);
+    List<DataType> others = TypeTrees.children(stored);
+    if (children.isEmpty() && !(recorded instanceof StructType)) {
+      return true;
     }
-    if (recorded instanceof ArrayType array) {
-      return stored instanceof ArrayType other
-          && haveSameFields(array.elementType(), other.elementType());
-    }
-    if (recorded instanceof MapType map) {
-      return stored instanceof MapType other
-          && haveSameFields(map.keyType(), other.keyType())
-          && haveSameFields(map.valueType(), other.valueType());
-    }
-    return true;
+    return recorded.typeName().equals(stored.typeName())
+        && (!(recorded instanceof StructType struct)
+            || Arrays.equals(struct.fieldNames(), ((StructType) stored).fieldNames()))
+        && IntStream.range(0, children.size())
+            .allMatch(i -> haveSameFields(children.get(i), others.get(i)));
   }
 }

@@ -13,6 +13,8 @@ import java.util.Locale;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkException;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
@@ -29,8 +31,7 @@ import picocli.CommandLine.Option;
     },
     footer = {"  pqstream demo", "  pqstream demo --dir /mnt/scratch"})
 final class DemoCommand extends Subcommand {
-  /** Static, so that tasks reach it: they run in this JVM. */
-  private static final AtomicInteger VALUES_DONE = new AtomicInteger();
+  private final AtomicInteger valuesDone = new AtomicInteger();
 
   @Option(
       names = "--dir",
@@ -62,10 +63,10 @@ final class DemoCommand extends Subcommand {
       say(
           "Making a file with one zstd page of %.2f GB, in %s.",
           pageBytes / 1e9, count(values, "value"));
-      VALUES_DONE.set(0);
+      valuesDone.set(0);
       List<Long> expected =
           Progress.during(
-              err(), this::state, () -> HugePageFile.write(file, values, 1, VALUES_DONE::set));
+              err(), this::state, () -> HugePageFile.write(file, values, 1, valuesDone::set));
       say("Starting Spark in a heap of %s.", size(Runtime.getRuntime().maxMemory()));
       try (CommandSpark spark = CommandSpark.start(local, this)) {
         compare(spark.session(), file, expected);
@@ -76,9 +77,12 @@ final class DemoCommand extends Subcommand {
   }
 
   private void compare(SparkSession spark, Path file, List<Long> expected) throws Exception {
+    // In a local Spark, tasks get the very object that was broadcast.
+    Broadcast<AtomicInteger> progress =
+        JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(valuesDone);
     UDF1<Long, Long> counted =
         checksum -> {
-          VALUES_DONE.incrementAndGet();
+          progress.value().incrementAndGet();
           return checksum;
         };
     spark.udf().register("counted", counted, DataTypes.LongType);
@@ -96,7 +100,7 @@ final class DemoCommand extends Subcommand {
   private void read(SparkSession spark, String format, Path file, List<Long> expected)
       throws Exception {
     say("%nspark.read.format(\"%s\")", format);
-    VALUES_DONE.set(0);
+    valuesDone.set(0);
     long start = System.nanoTime();
     List<Long> checksums =
         Progress.during(
@@ -118,7 +122,7 @@ final class DemoCommand extends Subcommand {
   }
 
   private String state() {
-    return VALUES_DONE.get() + " of " + values + " values";
+    return valuesDone.get() + " of " + values + " values";
   }
 
   @SuppressWarnings("AnnotateFormatMethod") // The annotation would be one more dependency.

@@ -7,8 +7,11 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.github.luben.zstd.ZstdOutputStream;
 import io.pqstream.format.Footer;
+import io.pqstream.format.PageInfo;
+import io.pqstream.format.write.DemoFooter;
+import io.pqstream.format.write.Headers;
+import io.pqstream.format.write.PageSummary;
 import java.io.BufferedOutputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -24,19 +27,6 @@ import java.util.SplittableRandom;
 import java.util.function.IntConsumer;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedOutputStream;
-import org.apache.parquet.format.ColumnChunk;
-import org.apache.parquet.format.ColumnMetaData;
-import org.apache.parquet.format.CompressionCodec;
-import org.apache.parquet.format.DataPageHeader;
-import org.apache.parquet.format.Encoding;
-import org.apache.parquet.format.FieldRepetitionType;
-import org.apache.parquet.format.FileMetaData;
-import org.apache.parquet.format.PageHeader;
-import org.apache.parquet.format.PageType;
-import org.apache.parquet.format.RowGroup;
-import org.apache.parquet.format.SchemaElement;
-import org.apache.parquet.format.Type;
-import org.apache.parquet.format.Util;
 
 /**
  * The file of the demo and the benchmarks: a column {@code payload} in a PLAIN zstd page with a
@@ -83,16 +73,17 @@ public final class HugePageFile {
       long end = file.position();
 
       int pageBytes = rows * (Integer.BYTES + VALUE_BYTES);
-      ByteArrayOutputStream header = new ByteArrayOutputStream();
-      Util.writePageHeader(
-          new PageHeader(PageType.DATA_PAGE, pageBytes, Math.toIntExact(end - BODY_START))
-              .setCrc((int) body.getChecksum().getValue())
-              .setData_page_header(
-                  new DataPageHeader(rows, Encoding.PLAIN, Encoding.RLE, Encoding.RLE)),
-          header);
-      long start = (long) BODY_START - header.size();
+      PageSummary summary = new PageSummary(PageInfo.Kind.DATA_V1);
+      summary.entries = rows;
+      byte[] header =
+          Headers.ofPage(
+              summary,
+              pageBytes,
+              Math.toIntExact(end - BODY_START),
+              (int) body.getChecksum().getValue());
+      long start = (long) BODY_START - header.length;
       file.position(start);
-      header.writeTo(out);
+      out.write(header);
 
       file.position(end);
       for (int page = 1; page < pages; page++) {
@@ -101,12 +92,10 @@ public final class HugePageFile {
         }
       }
 
-      long uncompressed = pages * (header.size() + (long) pageBytes);
-      ByteArrayOutputStream footer = new ByteArrayOutputStream();
-      Util.writeFileMetaData(
-          metadata((long) pages * rows, uncompressed, start, file.position()), footer);
-      footer.writeTo(out);
-      out.write(littleEndian(footer.size()));
+      long uncompressed = pages * (header.length + (long) pageBytes);
+      byte[] footer = DemoFooter.toBytes((long) pages * rows, uncompressed, start, file.position());
+      out.write(footer);
+      out.write(littleEndian(footer.length));
       out.write(MAGIC);
       return checksums;
     }
@@ -134,28 +123,6 @@ public final class HugePageFile {
       }
     }
     return checksums;
-  }
-
-  private static FileMetaData metadata(long rows, long uncompressed, long start, long end) {
-    ColumnMetaData chunk =
-        new ColumnMetaData(
-            Type.BYTE_ARRAY,
-            List.of(Encoding.PLAIN),
-            List.of("payload"),
-            CompressionCodec.ZSTD,
-            rows,
-            uncompressed,
-            end - start,
-            start);
-    List<SchemaElement> schema =
-        List.of(
-            new SchemaElement("demo").setNum_children(1),
-            new SchemaElement("payload")
-                .setType(Type.BYTE_ARRAY)
-                .setRepetition_type(FieldRepetitionType.REQUIRED));
-    List<ColumnChunk> chunks = List.of(new ColumnChunk(start).setMeta_data(chunk));
-    return new FileMetaData(1, schema, rows, List.of(new RowGroup(chunks, uncompressed, rows)))
-        .setCreated_by("pqstream-demo version 1.0.0 (build none)");
   }
 
   private static byte[] littleEndian(int value) {

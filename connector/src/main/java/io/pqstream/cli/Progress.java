@@ -1,6 +1,5 @@
 package io.pqstream.cli;
 
-import java.io.Console;
 import java.io.PrintWriter;
 import java.util.Timer;
 import java.util.TimerTask;
@@ -64,14 +63,10 @@ final class Progress extends TimerTask {
     }
   }
 
-  /** From Java 22 on there may be a console without a terminal, and it says so itself. */
+  /** Java 22 to 24 have a console even without a terminal, so they get the form for logs. */
   @SuppressWarnings("SystemConsoleNull")
   private static boolean isTerminal() {
-    Console console = System.console();
-    try {
-      return console != null && (Boolean) Console.class.getMethod("isTerminal").invoke(console);
-    } catch (ReflectiveOperationException beforeJava22) {
-      return true;
-    }
+    int java = Runtime.version().feature();
+    return System.console() != null && (java < 22 || java > 24);
   }
 }

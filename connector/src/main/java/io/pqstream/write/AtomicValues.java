@@ -1,9 +1,11 @@
 package io.pqstream.write;
 
+import io.pqstream.format.Annotation;
 import io.pqstream.format.LittleEndian;
 import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
 import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -106,7 +108,8 @@ final class AtomicValues {
     if (leaf.type() == PhysicalType.INT96) {
       return (row, i, repetition) -> addInt96(page, repetition, rules.int96Micros(row.getLong(i)));
     }
-    if (leaf.element().getLogicalType().getTIMESTAMP().getUnit().isSetMILLIS()) {
+    if (leaf.annotation() instanceof Annotation.Timestamp stored
+        && stored.unit() == TimeUnit.MILLISECONDS) {
       return (row, i, repetition) ->
           page.addLong(repetition, Math.floorDiv(rules.micros(row.getLong(i)), 1000L));
     }

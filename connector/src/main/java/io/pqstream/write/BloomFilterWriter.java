@@ -2,18 +2,13 @@ package io.pqstream.write;
 
 import io.pqstream.encoding.PlainValues;
 import io.pqstream.format.LittleEndian;
+import io.pqstream.format.SchemaNode;
 import io.pqstream.format.SplitBlockBloomFilter;
+import io.pqstream.format.write.FileOutput;
+import io.pqstream.format.write.FileTrailer;
 import io.pqstream.memory.ChunkedBuffer;
 import java.io.Closeable;
 import java.io.IOException;
-import org.apache.parquet.format.BloomFilterAlgorithm;
-import org.apache.parquet.format.BloomFilterCompression;
-import org.apache.parquet.format.BloomFilterHash;
-import org.apache.parquet.format.BloomFilterHeader;
-import org.apache.parquet.format.ColumnMetaData;
-import org.apache.parquet.format.SplitBlockAlgorithm;
-import org.apache.parquet.format.Uncompressed;
-import org.apache.parquet.format.XxHash;
 
 /**
  * Writes the Bloom filter of each chunk of a column. It keeps hashes, which can spill, and makes
@@ -54,8 +49,8 @@ final class BloomFilterWriter implements Closeable {
     return hashes.size() / Long.BYTES;
   }
 
-  /** Writes the filter of the values added so far, and notes in {@code chunk} where it is. */
-  void writeTo(FileOutput out, ColumnMetaData chunk) throws IOException {
+  /** Writes the filter of the values added so far, for the last chunk of {@code leaf}. */
+  void writeTo(FileOutput out, FileTrailer trailer, SchemaNode leaf) throws IOException {
     long distinct = options.distinctValues() > 0 ? options.distinctValues() : pendingValues();
     int most =
         Integer.highestOneBit(Math.max(options.maxBytes(), SplitBlockBloomFilter.BLOCK_BYTES));
@@ -64,10 +59,7 @@ final class BloomFilterWriter implements Closeable {
     byte[] bits = context.fixedMemory().allocate(size);
     try {
       insertPending(new SplitBlockBloomFilter(bits));
-      long start = out.position();
-      ThriftOutput.write(header(size)::write, out);
-      out.write(bits);
-      chunk.setBloom_filter_offset(start).setBloom_filter_length((int) (out.position() - start));
+      trailer.writeBloomFilter(leaf, bits, out);
     } finally {
       context.fixedMemory().free(bits);
     }
@@ -87,13 +79,5 @@ final class BloomFilterWriter implements Closeable {
         filter.insert(LittleEndian.getLong(batch, i * Long.BYTES));
       }
     }
-  }
-
-  private static BloomFilterHeader header(int size) {
-    return new BloomFilterHeader(
-        size,
-        BloomFilterAlgorithm.BLOCK(new SplitBlockAlgorithm()),
-        BloomFilterHash.XXHASH(new XxHash()),
-        BloomFilterCompression.UNCOMPRESSED(new Uncompressed()));
   }
 }

@@ -2,8 +2,16 @@ package io.pqstream.write;
 
 import io.pqstream.encoding.DictionaryEncoder;
 import io.pqstream.encoding.PlainValues;
+import io.pqstream.format.Codec;
+import io.pqstream.format.PageInfo;
 import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
+import io.pqstream.format.ValueOrder;
+import io.pqstream.format.write.BoundOrder;
+import io.pqstream.format.write.ColumnLayout;
+import io.pqstream.format.write.FileOutput;
+import io.pqstream.format.write.FileTrailer;
+import io.pqstream.format.write.PageSummary;
 import io.pqstream.memory.ChunkedBuffer;
 import io.pqstream.memory.Closeables;
 import io.pqstream.memory.SpillArea;
@@ -12,8 +20,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.parquet.format.ColumnChunk;
-import org.apache.parquet.format.PageType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +43,7 @@ final class ColumnWriter implements Closeable {
   private final WriteOptions file;
   private final ColumnOptions options;
   private final WriteContext context;
-  private final ValueOrder order;
+  private final ColumnLayout layout;
   private final int pageLimit;
   private final OpenPage page;
   private final DictionaryEncoder dictionary;
@@ -62,7 +68,14 @@ final class ColumnWriter implements Closeable {
     this.file = file;
     this.options = options;
     this.context = context;
-    this.order = ValueOrder.of(leaf);
+    this.layout =
+        new ColumnLayout(
+            leaf,
+            options.codec(),
+            options.statistics(),
+            options.sizeStatistics(),
+            file.statisticsLength(),
+            file.indexLength());
     this.pageLimit = Math.max(1, context.fitPage(file.pageSize()) - PAGE_FRAMING);
     this.page = new OpenPage(leaf, context.openMemory());
     this.dictionary =
@@ -137,33 +150,22 @@ final class ColumnWriter implements Closeable {
   }
 
   /** Writes the chunk and starts the next. Its indexes go to the trailer. */
-  ColumnChunk writeChunk(FileOutput out, FileTrailer trailer) throws IOException {
+  void writeChunk(FileOutput out, FileTrailer trailer) throws IOException {
     finishPage();
     page.release();
     closeDictionary();
     List<PageSummary> pages = new ArrayList<>();
     long chunkOffset = out.position();
     transfer(dictionaryPage, out, pages);
-    long dataOffset = out.position();
-    int firstDataPage = pages.size();
     transfer(dataPages, out, pages);
-
-    ColumnChunk chunk = new ColumnChunk(0);
-    chunk.setMeta_data(
-        new ChunkMetadataBuilder(leaf, options, pages)
-            .build(chunkOffset, dataOffset, file.statisticsLength()));
-    PageIndexBuilder indexes =
-        new PageIndexBuilder(leaf, options, pages.subList(firstDataPage, pages.size()));
-    trailer.addIndexes(
-        chunk, indexes.columnIndex(file.indexLength()), indexes.offsetIndex(dataOffset));
+    trailer.addChunk(layout, chunkOffset, pages);
     startChunk();
-    return chunk;
   }
 
   /** Writes the Bloom filter of the chunk that was just written, if the column has one. */
-  void writeBloomFilter(FileOutput out, ColumnChunk chunk) throws IOException {
+  void writeBloomFilter(FileOutput out, FileTrailer trailer) throws IOException {
     if (bloomFilter != null) {
-      bloomFilter.writeTo(out, chunk.getMeta_data());
+      bloomFilter.writeTo(out, trailer, leaf);
     }
   }
 
@@ -184,7 +186,7 @@ final class ColumnWriter implements Closeable {
   private PageSummary summarize() {
     PlainValues values = page.values();
     PageSummary summary =
-        new PageSummary(file.version2() ? PageType.DATA_PAGE_V2 : PageType.DATA_PAGE);
+        new PageSummary(file.version2() ? PageInfo.Kind.DATA_V2 : PageInfo.Kind.DATA_V1);
     summary.rows = page.rows();
     summary.entries = page.entries();
     summary.nulls = page.nulls();
@@ -193,9 +195,10 @@ final class ColumnWriter implements Closeable {
     }
     if (options.statistics() && summary.hasValues()) {
       int boundLength = Math.max(file.statisticsLength(), file.indexLength());
-      summary.range = ValueRange.of(values, order, boundLength);
-      if (summary.range == null && order == ValueOrder.FLOATING_POINT) {
-        summary.nans = ValueRange.countNans(values);
+      BoundOrder order = layout.order();
+      summary.range = PageRanges.of(values, order, boundLength);
+      if (summary.range == null && order.values() == ValueOrder.FLOATING) {
+        summary.nans = PageRanges.countNans(values);
       }
     }
     return summary;
@@ -218,7 +221,20 @@ final class ColumnWriter implements Closeable {
       closeDictionary();
     }
     addToBloomFilter(values, 0);
-    return context.encoder().encodeValues(values, leaf.type(), file.version2());
+    return context.encoder().encodeValues(values, leaf.type(), file.version2(), sparkReadsDeltas());
+  }
+
+  /**
+   * Tells whether Spark's vectorized reader would read the open page right in a delta encoding. It
+   * has two faults, which both give wrong values and no error.
+   */
+  private boolean sparkReadsDeltas() {
+    // It takes DELTA_BYTE_ARRAY from the start of an array that, without a codec, holds more.
+    if (leaf.type() == PhysicalType.BYTE_ARRAY) {
+      return options.codec() != Codec.UNCOMPRESSED;
+    }
+    // It loses its place in DELTA_BINARY_PACKED when a page index has it skip only nulls.
+    return page.nulls() == 0;
   }
 
   private boolean paysOff(PageEncoder.Values ids) {

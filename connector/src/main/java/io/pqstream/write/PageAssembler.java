@@ -3,7 +3,10 @@ package io.pqstream.write;
 import io.pqstream.codec.Compressors;
 import io.pqstream.encoding.ByteBuilder;
 import io.pqstream.encoding.PlainValues;
-import io.pqstream.memory.Account;
+import io.pqstream.format.Encoding;
+import io.pqstream.format.PageInfo;
+import io.pqstream.format.write.Headers;
+import io.pqstream.format.write.PageSummary;
 import io.pqstream.memory.ChunkedBuffer;
 import io.pqstream.memory.Closeables;
 import java.io.Closeable;
@@ -12,12 +15,6 @@ import java.io.OutputStream;
 import java.util.List;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedOutputStream;
-import org.apache.parquet.format.DataPageHeader;
-import org.apache.parquet.format.DataPageHeaderV2;
-import org.apache.parquet.format.DictionaryPageHeader;
-import org.apache.parquet.format.Encoding;
-import org.apache.parquet.format.PageHeader;
-import org.apache.parquet.format.PageType;
 
 /**
  * Compresses encoded pages, and appends each to its column's buffer as summary, header and body.
@@ -27,27 +24,26 @@ import org.apache.parquet.format.PageType;
 final class PageAssembler implements Closeable {
   private final Compressors compressors;
   private final ChunkedBuffer body;
-  private final ByteBuilder front;
+
   private final byte[] transfer;
   private final CRC32 checksum = new CRC32();
 
   /** Takes ownership of the compressors and the buffer, and borrows {@code transfer} in calls. */
-  PageAssembler(Compressors compressors, ChunkedBuffer body, Account account, byte[] transfer) {
+  PageAssembler(Compressors compressors, ChunkedBuffer body, byte[] transfer) {
     this.compressors = compressors;
     this.body = body;
-    this.front = new ByteBuilder(account);
+
     this.transfer = transfer;
   }
 
   void addDictionaryPage(
       PlainValues entries, WriteOptions file, ColumnOptions column, ChunkedBuffer pages)
       throws IOException {
-    PageSummary summary = new PageSummary(PageType.DICTIONARY_PAGE);
+    PageSummary summary = new PageSummary(PageInfo.Kind.DICTIONARY);
     summary.encoding = file.version2() ? Encoding.PLAIN : Encoding.PLAIN_DICTIONARY;
     compress(entries.bytes(), column, startBody(file));
-    PageHeader header = header(summary, entries.bytes().size(), file);
-    header.setDictionary_page_header(new DictionaryPageHeader(entries.count(), summary.encoding));
-    add(summary, header, pages);
+    summary.dictionaryEntries = entries.count();
+    add(summary, entries.bytes().size(), file, pages);
   }
 
   /** Adds a data page. It may overwrite {@code values}. */
@@ -68,26 +64,14 @@ final class PageAssembler implements Closeable {
       values.prepend(levels.bytes());
     }
     compress(values, column, out);
-    PageHeader header = header(summary, uncompressedSize, file);
-    if (file.version2()) {
-      header.setData_page_header_v2(
-          new DataPageHeaderV2(
-              summary.entries,
-              summary.nulls,
-              summary.rows,
-              summary.encoding,
-              levelsLength - levels.repetitionLength(),
-              levels.repetitionLength()));
-    } else {
-      header.setData_page_header(
-          new DataPageHeader(summary.entries, summary.encoding, Encoding.RLE, Encoding.RLE));
-    }
-    add(summary, header, pages);
+    summary.repetitionBytes = levels.repetitionLength();
+    summary.definitionBytes = levelsLength - levels.repetitionLength();
+    add(summary, uncompressedSize, file, pages);
   }
 
   @Override
   public void close() throws IOException {
-    front.release();
+
     Closeables.closeAll(List.of(body, compressors));
   }
 
@@ -103,19 +87,15 @@ final class PageAssembler implements Closeable {
     compressors.compress(column.codec(), column.level(), bytes.array(), 0, bytes.size(), out);
   }
 
-  private PageHeader header(PageSummary summary, long uncompressedSize, WriteOptions file) {
-    PageHeader header = new PageHeader(summary.type, fit(uncompressedSize), fit(body.size()));
-    return file.checksums() ? header.setCrc((int) checksum.getValue()) : header;
-  }
-
-  private void add(PageSummary summary, PageHeader header, ChunkedBuffer pages) throws IOException {
-    byte[] headerBytes = ThriftOutput.toBytes(header);
-    summary.storedSize = fit(headerBytes.length + body.size());
-    summary.uncompressedSize = fit((long) headerBytes.length + header.getUncompressed_page_size());
-    front.truncate(0);
-    summary.writeTo(front);
-    front.write(headerBytes, 0, headerBytes.length);
-    pages.write(front.array(), 0, front.size());
+  private void add(
+      PageSummary summary, long uncompressedSize, WriteOptions file, ChunkedBuffer pages)
+      throws IOException {
+    Integer crc = file.checksums() ? (int) checksum.getValue() : null;
+    byte[] header = Headers.ofPage(summary, fit(uncompressedSize), fit(body.size()), crc);
+    summary.storedSize = fit(header.length + body.size());
+    summary.uncompressedSize = fit(header.length + uncompressedSize);
+    pages.write(summary.toBytes());
+    pages.write(header);
     body.transferTo(pages, transfer);
   }
 

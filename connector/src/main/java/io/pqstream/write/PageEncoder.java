@@ -5,10 +5,11 @@ import io.pqstream.encoding.DeltaEncoder;
 import io.pqstream.encoding.DictionaryEncoder;
 import io.pqstream.encoding.HybridEncoder;
 import io.pqstream.encoding.PlainValues;
+import io.pqstream.format.Encoding;
 import io.pqstream.format.LittleEndian;
 import io.pqstream.format.PhysicalType;
+import io.pqstream.format.write.PageSummary;
 import io.pqstream.memory.Account;
-import org.apache.parquet.format.Encoding;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,17 +63,18 @@ final class PageEncoder {
   }
 
   /** Encodes values without a dictionary. Where that is PLAIN, the result is their own bytes. */
-  Values encodeValues(PlainValues values, PhysicalType type, boolean version2) {
+  Values encodeValues(
+      PlainValues values, PhysicalType type, boolean version2, boolean deltasAllowed) {
     encoded.truncate(0);
     if (type == PhysicalType.BOOLEAN) {
       return encodeBooleans(values, version2);
     }
     Values plain = new Values(Encoding.PLAIN, values.bytes());
     Encoding delta;
-    if (version2 && (type == PhysicalType.INT32 || type == PhysicalType.INT64)) {
+    if (version2 && deltasAllowed && (type == PhysicalType.INT32 || type == PhysicalType.INT64)) {
       deltas.encodeNumbers(values, encoded);
       delta = Encoding.DELTA_BINARY_PACKED;
-    } else if (version2 && type == PhysicalType.BYTE_ARRAY) {
+    } else if (version2 && deltasAllowed && type == PhysicalType.BYTE_ARRAY) {
       deltas.encodeBinaries(values, ints(values.count()), encoded);
       delta = Encoding.DELTA_BYTE_ARRAY;
     } else {

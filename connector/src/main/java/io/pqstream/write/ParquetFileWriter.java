@@ -1,6 +1,8 @@
 package io.pqstream.write;
 
 import io.pqstream.format.SchemaNode;
+import io.pqstream.format.write.FileOutput;
+import io.pqstream.format.write.FileTrailer;
 import io.pqstream.memory.Closeables;
 import io.pqstream.memory.HeapExhaustedException;
 import io.pqstream.memory.SpillArea;
@@ -12,8 +14,6 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.parquet.format.ColumnChunk;
-import org.apache.parquet.format.RowGroup;
 import org.apache.spark.sql.catalyst.InternalRow;
 
 /**
@@ -62,7 +62,7 @@ public final class ParquetFileWriter implements Closeable {
     this.columns = writers.toArray(ColumnWriter[]::new);
     this.fields =
         Shredder.of(root.children(), writers.stream().map(ColumnWriter::page).toList(), rules);
-    this.trailer = new FileTrailer(layout, context);
+    this.trailer = new FileTrailer(layout.template(), context::newTrailerBuffer);
   }
 
   /** Starts a file. Nothing is written to {@code target} before the first row group ends. */
@@ -157,21 +157,14 @@ public final class ParquetFileWriter implements Closeable {
 
   private void writeRowGroup() throws IOException {
     startFile();
-    long start = out.position();
-    List<ColumnChunk> chunks = new ArrayList<>();
-    long uncompressedSize = 0;
     for (ColumnWriter column : columns) {
-      ColumnChunk chunk = column.writeChunk(out, trailer);
-      uncompressedSize += chunk.getMeta_data().getTotal_uncompressed_size();
-      chunks.add(chunk);
+      column.writeChunk(out, trailer);
     }
-    RowGroup group = new RowGroup(chunks, uncompressedSize, rowsInGroup);
-    group.setFile_offset(start).setTotal_compressed_size(out.position() - start);
-    for (int i = 0; i < columns.length; i++) {
-      columns[i].writeBloomFilter(out, chunks.get(i));
+    for (ColumnWriter column : columns) {
+      column.writeBloomFilter(out, trailer);
     }
     out.drain();
-    trailer.addRowGroup(group);
+    trailer.endRowGroup(rowsInGroup);
     rowsInGroup = 0;
   }
 

@@ -63,7 +63,7 @@ public final class WriteContext implements Closeable {
     this.transferArray = fixedMemory.allocate(fit(64 << 10, 64));
     this.encoder = new PageEncoder(fixedMemory);
     ChunkedBuffer body = pool.newBuffer(new SpillArea(workspace));
-    this.assembler = new PageAssembler(new Compressors(budget), body, fixedMemory, transferArray);
+    this.assembler = new PageAssembler(new Compressors(budget), body, transferArray);
   }
 
   /** Returns a budget in which one file of this layout ordinarily gets pages of full size. */

@@ -39,8 +39,7 @@ final class Writing {
   }
 
   static FileLayout withOptions(FileLayout layout, WriteOptions options) {
-    return new FileLayout(
-        layout.sparkSchema(), layout.elements(), layout.keyValues(), options, layout.columns());
+    return new FileLayout(layout.sparkSchema(), layout.template(), options, layout.columns());
   }
 
   static InternalRow row(Object... values) {

@@ -10,14 +10,13 @@ import io.pqstream.benchmarks.harness.ResultTable;
 import io.pqstream.benchmarks.harness.Settings;
 import io.pqstream.format.Codec;
 import io.pqstream.format.Footer;
-import io.pqstream.format.SchemaNode;
 import io.pqstream.memory.Workspace;
+import io.pqstream.spark.write.SparkFileSchema;
 import io.pqstream.write.ColumnOptions;
 import io.pqstream.write.FileLayout;
 import io.pqstream.write.ParquetFileWriter;
 import io.pqstream.write.ValueRules;
 import io.pqstream.write.WriteContext;
-import io.pqstream.write.WriteOptions;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -28,7 +27,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.LongSupplier;
-import java.util.stream.Stream;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
@@ -111,13 +109,7 @@ final class WriterMemory {
 
   private List<Sample> writeWithPqstream(int samples) throws IOException {
     Codec snappy = footer.chunk(0, footer.schema().leaves().get(0)).codec();
-    List<ColumnOptions> columns = Collections.nCopies(schema.size(), ColumnOptions.of(snappy, 0));
-    // The schema is flat. Its elements have another class name in the shaded jar.
-    var elements =
-        Stream.concat(Stream.of(footer.schema().root()), footer.schema().leaves().stream())
-            .map(SchemaNode::element)
-            .toList();
-    FileLayout layout = new FileLayout(schema, elements, List.of(), WriteOptions.DEFAULT, columns);
+    FileLayout layout = SparkFileSchema.layout(schema, ColumnOptions.of(snappy, 0));
     long before = Machine.retainedHeap();
     try (Workspace workspace = Workspace.of(WriteContext.usefulBudget(layout));
         WriteContext context = new WriteContext(workspace);

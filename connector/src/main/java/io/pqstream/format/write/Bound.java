@@ -1,21 +1,21 @@
-package io.pqstream.write;
+package io.pqstream.format.write;
 
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A lower or upper bound of some values, in the form that statistics store. */
-final class Bound {
+public final class Bound {
   private final byte[] bytes;
   private final boolean exact;
 
   /** Takes ownership of {@code bytes}. An exact bound is one of the values. */
-  Bound(byte[] bytes, boolean exact) {
+  public Bound(byte[] bytes, boolean exact) {
     this.bytes = bytes;
     this.exact = exact;
   }
 
   /** Returns the longest prefix of a value that fits the limit. Text keeps whole characters. */
-  static Bound lower(byte[] value, int start, int length, int limit, boolean text) {
+  public static Bound lower(byte[] value, int start, int length, int limit, boolean text) {
     int kept = Math.min(length, limit);
     while (text && kept > 0 && kept < length && isContinuation(value[start + kept])) {
       kept--;
@@ -27,7 +27,8 @@ final class Bound {
    * Returns the value if it fits the limit, or else a prefix whose last byte is raised by one.
    * Returns null if no byte can be raised. Text stays valid UTF-8.
    */
-  static @Nullable Bound upper(byte[] value, int start, int length, int limit, boolean text) {
+  public static @Nullable Bound upper(
+      byte[] value, int start, int length, int limit, boolean text) {
     if (length <= limit) {
       return new Bound(Arrays.copyOfRange(value, start, start + length), true);
     }
@@ -41,11 +42,11 @@ final class Bound {
     return null;
   }
 
-  byte[] bytes() {
+  public byte[] bytes() {
     return bytes;
   }
 
-  boolean isExact() {
+  public boolean isExact() {
     return exact;
   }
 

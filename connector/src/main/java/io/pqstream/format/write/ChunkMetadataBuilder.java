@@ -1,6 +1,7 @@
-package io.pqstream.write;
+package io.pqstream.format.write;
 
 import io.pqstream.format.SchemaNode;
+import io.pqstream.format.ValueOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -9,8 +10,10 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageEncodingStats;
+import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.SizeStatistics;
 import org.apache.parquet.format.Statistics;
 import org.apache.parquet.format.Type;
@@ -19,25 +22,25 @@ import org.jspecify.annotations.Nullable;
 /** Makes the footer's entry for a column chunk from the summaries of its pages. */
 final class ChunkMetadataBuilder {
   private final SchemaNode leaf;
-  private final ColumnOptions options;
+  private final ColumnLayout column;
   private final List<PageSummary> pages;
 
   /** Takes the pages in the file's order, the dictionary page included. */
-  ChunkMetadataBuilder(SchemaNode leaf, ColumnOptions options, List<PageSummary> pages) {
-    this.leaf = leaf;
-    this.options = options;
+  ChunkMetadataBuilder(ColumnLayout column, List<PageSummary> pages) {
+    this.leaf = column.leaf();
+    this.column = column;
     this.pages = pages;
   }
 
-  ColumnMetaData build(long chunkOffset, long dataOffset, int boundLength) {
+  ColumnMetaData build(long chunkOffset, long dataOffset) {
     Set<Encoding> encodings = EnumSet.of(Encoding.RLE);
-    pages.forEach(page -> encodings.add(page.encoding));
+    pages.forEach(page -> encodings.add(Encoding.valueOf(page.encoding.name())));
     ColumnMetaData metadata =
         new ColumnMetaData(
             leaf.element().getType(),
             List.copyOf(encodings),
             leaf.path(),
-            org.apache.parquet.format.CompressionCodec.valueOf(options.codec().name()),
+            CompressionCodec.valueOf(column.codec().name()),
             sum(page -> page.entries),
             sum(page -> page.uncompressedSize),
             sum(page -> page.storedSize),
@@ -46,10 +49,10 @@ final class ChunkMetadataBuilder {
     if (dataOffset > chunkOffset) {
       metadata.setDictionary_page_offset(chunkOffset);
     }
-    if (options.statistics()) {
-      metadata.setStatistics(statistics(boundLength));
+    if (column.statistics()) {
+      metadata.setStatistics(statistics(column.statisticsLength()));
     }
-    if (options.sizeStatistics()) {
+    if (column.sizeStatistics()) {
       metadata.setSize_statistics(sizeStatistics());
     }
     return metadata;
@@ -58,27 +61,29 @@ final class ChunkMetadataBuilder {
   private List<PageEncodingStats> encodingStats() {
     List<PageEncodingStats> counts = new ArrayList<>();
     for (PageSummary page : pages) {
+      PageType type = Headers.pageType(page.kind);
+      Encoding encoding = Encoding.valueOf(page.encoding.name());
       counts.stream()
-          .filter(seen -> seen.getPage_type() == page.type && seen.getEncoding() == page.encoding)
+          .filter(seen -> seen.getPage_type() == type && seen.getEncoding() == encoding)
           .findAny()
           .ifPresentOrElse(
               seen -> seen.setCount(seen.getCount() + 1),
-              () -> counts.add(new PageEncodingStats(page.type, page.encoding, 1)));
+              () -> counts.add(new PageEncodingStats(type, encoding, 1)));
     }
     return counts;
   }
 
   private Statistics statistics(int boundLength) {
-    ValueOrder order = ValueOrder.of(leaf);
+    BoundOrder order = column.order();
     Statistics statistics = new Statistics().setNull_count(sum(page -> page.nulls));
-    if (order == ValueOrder.FLOATING_POINT) {
+    if (order.values() == ValueOrder.FLOATING) {
       statistics.setNan_count(sum(page -> page.nans));
     }
     ValueRange range = range(order, boundLength);
     if (range != null) {
       statistics.setMin_value(range.min().bytes()).setIs_min_value_exact(range.min().isExact());
       statistics.setMax_value(range.max().bytes()).setIs_max_value_exact(range.max().isExact());
-      if (order == ValueOrder.INTEGER || order == ValueOrder.FLOATING_POINT) {
+      if (order.values() == ValueOrder.SIGNED || order.values() == ValueOrder.FLOATING) {
         // Old readers know only these two fields, which are right for signed numbers alone.
         statistics.setMin(range.min().bytes()).setMax(range.max().bytes());
       }
@@ -86,7 +91,7 @@ final class ChunkMetadataBuilder {
     return statistics;
   }
 
-  private @Nullable ValueRange range(ValueOrder order, int boundLength) {
+  private @Nullable ValueRange range(BoundOrder order, int boundLength) {
     ValueRange all = null;
     for (PageSummary page : pages) {
       if (page.range != null) {

@@ -1,4 +1,4 @@
-package io.pqstream.write;
+package io.pqstream.format.write;
 
 import io.pqstream.memory.ChunkedBuffer;
 import java.io.IOException;
@@ -8,18 +8,18 @@ import java.io.OutputStream;
  * Counts the bytes of a file and passes them on in large writes. The files of a task share one
  * array, so each must {@link #drain} before it returns to its caller.
  */
-final class FileOutput extends OutputStream {
+public final class FileOutput extends OutputStream {
   private final OutputStream target;
   private final byte[] pending;
   private int pendingCount;
   private long drained;
 
-  FileOutput(OutputStream target, byte[] sharedArray) {
+  public FileOutput(OutputStream target, byte[] sharedArray) {
     this.target = target;
     this.pending = sharedArray;
   }
 
-  long position() {
+  public long position() {
     return drained + pendingCount;
   }
 
@@ -40,7 +40,7 @@ final class FileOutput extends OutputStream {
   }
 
   /** Moves the next {@code count} bytes of a buffer to the file. */
-  void transferFrom(ChunkedBuffer source, long count) throws IOException {
+  public void transferFrom(ChunkedBuffer source, long count) throws IOException {
     for (long left = count; left > 0; ) {
       int step = room(left);
       source.read(pending, pendingCount, step);
@@ -50,7 +50,7 @@ final class FileOutput extends OutputStream {
   }
 
   /** Passes on what is pending, without asking the target to flush. */
-  void drain() throws IOException {
+  public void drain() throws IOException {
     target.write(pending, 0, pendingCount);
     drained += pendingCount;
     pendingCount = 0;

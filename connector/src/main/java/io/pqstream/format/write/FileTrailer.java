@@ -1,22 +1,26 @@
-package io.pqstream.write;
+package io.pqstream.format.write;
 
+import io.pqstream.format.Footer;
 import io.pqstream.format.LittleEndian;
+import io.pqstream.format.PageInfo;
+import io.pqstream.format.SchemaNode;
 import io.pqstream.format.ThriftStructs;
 import io.pqstream.memory.ChunkedBuffer;
 import io.pqstream.memory.Closeables;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnIndex;
+import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.FileMetaData._Fields;
-import org.apache.parquet.format.OffsetIndex;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.TypeDefinedOrder;
-import org.jspecify.annotations.Nullable;
 import shaded.parquet.org.apache.thrift.TBase;
 import shaded.parquet.org.apache.thrift.TException;
 import shaded.parquet.org.apache.thrift.protocol.TField;
@@ -29,7 +33,7 @@ import shaded.parquet.org.apache.thrift.protocol.TStruct;
  * bytes in buffers that can spill, so a file's memory does not grow with its row groups. Until the
  * end, the offset of an index counts from the start of its buffer.
  */
-final class FileTrailer implements Closeable {
+public final class FileTrailer implements Closeable {
   /**
    * In the form that parquet-java must parse before it trusts statistics of byte arrays. Spark and
    * Hive take INT96 for Impala's local time unless the name starts with {@code parquet-mr}.
@@ -47,47 +51,89 @@ final class FileTrailer implements Closeable {
   private static final byte STRUCT = 12;
   private static final byte LIST = 15;
 
-  private final FileLayout layout;
+  private final FileTemplate template;
   private final ChunkedBuffer columnIndexes;
   private final ChunkedBuffer offsetIndexes;
   private final ChunkedBuffer rowGroups;
+  private final List<ColumnChunk> chunks = new ArrayList<>();
+  private long groupOffset = Footer.MAGIC_BYTES;
   private int rowGroupCount;
   private long rowCount;
 
-  FileTrailer(FileLayout layout, WriteContext context) {
-    this.layout = layout;
-    this.columnIndexes = context.newTrailerBuffer();
-    this.offsetIndexes = context.newTrailerBuffer();
-    this.rowGroups = context.newTrailerBuffer();
+  /** Takes the source of its buffers, which it closes. */
+  public FileTrailer(FileTemplate template, Supplier<ChunkedBuffer> buffers) {
+    this.template = template;
+    this.columnIndexes = buffers.get();
+    this.offsetIndexes = buffers.get();
+    this.rowGroups = buffers.get();
   }
 
-  /** Keeps the indexes of a chunk, and notes in it where they are. */
-  void addIndexes(ColumnChunk chunk, @Nullable ColumnIndex columnIndex, OffsetIndex offsetIndex)
+  /**
+   * Notes the next chunk of a row group.
+   *
+   * @param offset where the chunk starts in the file
+   * @param pages its pages in the file's order, with any dictionary first
+   */
+  public void addChunk(ColumnLayout column, long offset, List<PageSummary> pages)
       throws IOException {
+    boolean hasDictionary = pages.get(0).kind == PageInfo.Kind.DICTIONARY;
+    long dataOffset = offset + (hasDictionary ? pages.get(0).storedSize : 0);
+    ColumnMetaData metadata = new ChunkMetadataBuilder(column, pages).build(offset, dataOffset);
+    ColumnChunk chunk = new ColumnChunk(0).setMeta_data(metadata);
+    PageIndexBuilder indexes =
+        new PageIndexBuilder(column, pages.subList(hasDictionary ? 1 : 0, pages.size()));
+    ColumnIndex columnIndex = indexes.columnIndex();
     if (columnIndex != null) {
       chunk.setColumn_index_offset(columnIndexes.size());
       chunk.setColumn_index_length(append(columnIndex, columnIndexes));
     }
     chunk.setOffset_index_offset(offsetIndexes.size());
-    chunk.setOffset_index_length(append(offsetIndex, offsetIndexes));
+    chunk.setOffset_index_length(append(indexes.offsetIndex(dataOffset), offsetIndexes));
+    if (chunks.isEmpty()) {
+      groupOffset = offset;
+    }
+    chunks.add(chunk);
   }
 
-  void addRowGroup(RowGroup group) throws IOException {
-    byte[] bytes = ThriftOutput.toBytes(group);
+  /** Writes the Bloom filter of a chunk of this row group, and notes where it is. */
+  public void writeBloomFilter(SchemaNode leaf, byte[] bits, FileOutput out) throws IOException {
+    long start = out.position();
+    out.write(Headers.ofBloomFilter(bits.length));
+    out.write(bits);
+    chunks
+        .get(leaf.leafIndex())
+        .getMeta_data()
+        .setBloom_filter_offset(start)
+        .setBloom_filter_length((int) (out.position() - start));
+  }
+
+  /** Ends the row group of the chunks that were added. */
+  public void endRowGroup(long rows) throws IOException {
+    List<ColumnMetaData> all = chunks.stream().map(ColumnChunk::getMeta_data).toList();
+    RowGroup group =
+        new RowGroup(
+                chunks,
+                all.stream().mapToLong(ColumnMetaData::getTotal_uncompressed_size).sum(),
+                rows)
+            .setFile_offset(groupOffset)
+            .setTotal_compressed_size(
+                all.stream().mapToLong(ColumnMetaData::getTotal_compressed_size).sum());
+    byte[] bytes = ThriftStructs.toBytes(group);
+    chunks.clear();
     rowGroups.write(littleEndian(bytes.length));
     rowGroups.write(bytes);
     rowGroupCount++;
-    rowCount += group.getNum_rows();
+    rowCount += rows;
   }
 
   /** Writes everything up to the closing magic number. */
-  void writeTo(FileOutput out) throws IOException {
+  public void writeTo(FileOutput out) throws IOException {
     long columnIndexStart = out.position();
     out.transferFrom(columnIndexes, columnIndexes.size());
     long offsetIndexStart = out.position();
     out.transferFrom(offsetIndexes, offsetIndexes.size());
     long footerStart = out.position();
-    ThriftOutput.write(footer -> writeFooter(footer, columnIndexStart, offsetIndexStart), out);
+    ThriftStructs.write(footer -> writeFooter(footer, columnIndexStart, offsetIndexStart), out);
     long length = out.position() - footerStart;
     if (length > Integer.MAX_VALUE) {
       throw new IOException("The footer passes 2 GiB. Raise rowGroupSize or write more files.");
@@ -106,7 +152,7 @@ final class FileTrailer implements Closeable {
     out.writeStructBegin(new TStruct("FileMetaData"));
     beginField(out, _Fields.VERSION, I32);
     out.writeI32(1);
-    writeList(out, _Fields.SCHEMA, layout.elements());
+    writeList(out, _Fields.SCHEMA, template.elements());
     beginField(out, _Fields.NUM_ROWS, I64);
     out.writeI64(rowCount);
     beginField(out, _Fields.ROW_GROUPS, LIST);
@@ -114,11 +160,12 @@ final class FileTrailer implements Closeable {
     for (int i = 0; i < rowGroupCount; i++) {
       takeRowGroup(columnIndexStart, offsetIndexStart).write(out);
     }
-    writeList(out, _Fields.KEY_VALUE_METADATA, layout.keyValues());
+    writeList(out, _Fields.KEY_VALUE_METADATA, template.keyValues());
     beginField(out, _Fields.CREATED_BY, STRING);
     out.writeString(CREATED_BY);
     ColumnOrder order = ColumnOrder.TYPE_ORDER(new TypeDefinedOrder());
-    writeList(out, _Fields.COLUMN_ORDERS, Collections.nCopies(layout.columns().size(), order));
+    writeList(
+        out, _Fields.COLUMN_ORDERS, Collections.nCopies(template.schema().leaves().size(), order));
     out.writeFieldStop();
     out.writeStructEnd();
   }
@@ -151,7 +198,7 @@ final class FileTrailer implements Closeable {
   }
 
   private static int append(TBase<?, ?> index, ChunkedBuffer buffer) throws IOException {
-    byte[] bytes = ThriftOutput.toBytes(index);
+    byte[] bytes = ThriftStructs.toBytes(index);
     buffer.write(bytes);
     return bytes.length;
   }

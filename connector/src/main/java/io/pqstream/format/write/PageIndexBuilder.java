@@ -1,7 +1,8 @@
-package io.pqstream.write;
+package io.pqstream.format.write;
 
 import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
+import io.pqstream.format.ValueOrder;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -18,12 +19,12 @@ final class PageIndexBuilder {
   private static final byte[] NO_BOUND = {};
 
   private final SchemaNode leaf;
-  private final ColumnOptions options;
+  private final ColumnLayout column;
   private final List<PageSummary> pages;
 
-  PageIndexBuilder(SchemaNode leaf, ColumnOptions options, List<PageSummary> dataPages) {
-    this.leaf = leaf;
-    this.options = options;
+  PageIndexBuilder(ColumnLayout column, List<PageSummary> dataPages) {
+    this.leaf = column.leaf();
+    this.column = column;
     this.pages = dataPages;
   }
 
@@ -37,23 +38,24 @@ final class PageIndexBuilder {
       row += page.rows;
     }
     OffsetIndex index = new OffsetIndex(locations);
-    if (options.sizeStatistics() && leaf.type() == PhysicalType.BYTE_ARRAY) {
+    if (column.sizeStatistics() && leaf.type() == PhysicalType.BYTE_ARRAY) {
       index.setUnencoded_byte_array_data_bytes(each(page -> (long) page.valueBytes));
     }
     return index;
   }
 
   /** Returns null if a page has values but no range: an index cannot leave one page out. */
-  @Nullable ColumnIndex columnIndex(int boundLength) {
-    ValueOrder order = ValueOrder.of(leaf);
-    if (!options.statistics() || order == ValueOrder.UNDEFINED) {
+  @Nullable ColumnIndex columnIndex() {
+    BoundOrder order = column.order();
+    if (!column.statistics() || order.values() == ValueOrder.UNDEFINED) {
       return null;
     }
     List<ValueRange> ranges = new ArrayList<>();
     List<ByteBuffer> mins = new ArrayList<>();
     List<ByteBuffer> maxes = new ArrayList<>();
     for (PageSummary page : pages) {
-      ValueRange range = page.range == null ? null : page.range.truncate(order, boundLength);
+      ValueRange range =
+          page.range == null ? null : page.range.truncate(order, column.indexLength());
       if (range != null) {
         ranges.add(range);
       } else if (page.hasValues()) {
@@ -65,19 +67,19 @@ final class PageIndexBuilder {
     ColumnIndex index =
         new ColumnIndex(each(page -> !page.hasValues()), mins, maxes, boundaryOrder(ranges, order));
     index.setNull_counts(each(page -> (long) page.nulls));
-    if (order == ValueOrder.FLOATING_POINT) {
+    if (order.values() == ValueOrder.FLOATING) {
       index.setNan_counts(each(page -> (long) page.nans));
     }
-    if (options.sizeStatistics() && leaf.repetitionLevel() > 0) {
+    if (column.sizeStatistics() && leaf.repetitionLevel() > 0) {
       index.setRepetition_level_histograms(joined(page -> page.repetitionHistogram));
     }
-    if (options.sizeStatistics() && leaf.definitionLevel() > 0) {
+    if (column.sizeStatistics() && leaf.definitionLevel() > 0) {
       index.setDefinition_level_histograms(joined(page -> page.definitionHistogram));
     }
     return index;
   }
 
-  private static BoundaryOrder boundaryOrder(List<ValueRange> ranges, ValueOrder order) {
+  private static BoundaryOrder boundaryOrder(List<ValueRange> ranges, BoundOrder order) {
     boolean ascending = true;
     boolean descending = true;
     for (int i = 1; i < ranges.size(); i++) {

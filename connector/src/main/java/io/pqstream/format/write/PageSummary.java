@@ -1,51 +1,56 @@
-package io.pqstream.write;
+package io.pqstream.format.write;
 
-import io.pqstream.encoding.ByteBuilder;
+import io.pqstream.format.Encoding;
 import io.pqstream.format.LittleEndian;
+import io.pqstream.format.PageInfo.Kind;
 import io.pqstream.memory.ChunkedBuffer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import org.apache.parquet.format.Encoding;
-import org.apache.parquet.format.PageType;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the footer and the page indexes need to know of one finished page. It waits in front of the
  * page in the same buffer, so it spills with it, and a column holds nothing for each of its pages.
  */
-final class PageSummary {
+public final class PageSummary {
   private static final int[] NO_LEVELS = {};
 
-  final PageType type;
-  Encoding encoding = Encoding.PLAIN;
+  final Kind kind;
+  public Encoding encoding = Encoding.PLAIN;
 
   /** The page's length in the file. Like the next, it includes the header. */
-  int storedSize;
+  public int storedSize;
 
-  int uncompressedSize;
-  int rows;
-  int entries;
-  int nulls;
-  int nans;
+  public int uncompressedSize;
+  public int rows;
+  public int entries;
+  public int nulls;
+  public int nans;
 
   /** The lengths of the byte arrays, in all. */
-  int valueBytes;
+  public int valueBytes;
 
-  int[] repetitionHistogram = NO_LEVELS;
-  int[] definitionHistogram = NO_LEVELS;
-  @Nullable ValueRange range;
+  public int[] repetitionHistogram = NO_LEVELS;
+  public int[] definitionHistogram = NO_LEVELS;
+  public @Nullable ValueRange range;
 
-  PageSummary(PageType type) {
-    this.type = type;
+  /** Only the header needs this and the next two, so they do not wait in the buffer. */
+  public int dictionaryEntries;
+
+  public int repetitionBytes;
+  public int definitionBytes;
+
+  public PageSummary(Kind kind) {
+    this.kind = kind;
   }
 
   /** Removes the summary at the front of {@code pages}. */
-  static PageSummary takeFrom(ChunkedBuffer pages) throws IOException {
+  public static PageSummary takeFrom(ChunkedBuffer pages) throws IOException {
     int length = LittleEndian.getInt(pages.take(Integer.BYTES), 0);
     ByteBuffer in = ByteBuffer.wrap(pages.take(length)).order(ByteOrder.LITTLE_ENDIAN);
-    PageSummary page = new PageSummary(PageType.findByValue(in.get()));
-    page.encoding = Encoding.findByValue(in.get());
+    PageSummary page = new PageSummary(Kind.values()[in.get()]);
+    page.encoding = Encoding.values()[in.get()];
     page.storedSize = in.getInt();
     page.uncompressedSize = in.getInt();
     page.rows = in.getInt();
@@ -59,34 +64,38 @@ final class PageSummary {
     return page;
   }
 
-  void writeTo(ByteBuilder out) {
-    int lengthAt = out.extend(Integer.BYTES);
-    out.write(type.getValue());
-    out.write(encoding.getValue());
-    out.writeInt(storedSize);
-    out.writeInt(uncompressedSize);
-    out.writeInt(rows);
-    out.writeInt(entries);
-    out.writeInt(nulls);
-    out.writeInt(nans);
-    out.writeInt(valueBytes);
+  /** Returns what {@link #takeFrom} reads. */
+  @SuppressWarnings("EnumOrdinal") // The bytes never leave this JVM.
+  public byte[] toBytes() {
+    int ints = 10 + repetitionHistogram.length + definitionHistogram.length;
+    int bounds =
+        range == null
+            ? 0
+            : 2 * (Integer.BYTES + 1) + range.min().bytes().length + range.max().bytes().length;
+    ByteBuffer out =
+        ByteBuffer.allocate(2 + ints * Integer.BYTES + bounds).order(ByteOrder.LITTLE_ENDIAN);
+    out.putInt(out.capacity() - Integer.BYTES)
+        .put((byte) kind.ordinal())
+        .put((byte) encoding.ordinal());
+    out.putInt(storedSize).putInt(uncompressedSize);
+    out.putInt(rows).putInt(entries).putInt(nulls).putInt(nans).putInt(valueBytes);
     writeHistogram(repetitionHistogram, out);
     writeHistogram(definitionHistogram, out);
     if (range != null) {
       writeBound(range.min(), out);
       writeBound(range.max(), out);
     }
-    LittleEndian.putInt(out.array(), lengthAt, out.size() - lengthAt - Integer.BYTES);
+    return out.array();
   }
 
-  boolean hasValues() {
+  public boolean hasValues() {
     return entries > nulls;
   }
 
-  private static void writeHistogram(int[] histogram, ByteBuilder out) {
-    out.writeInt(histogram.length);
+  private static void writeHistogram(int[] histogram, ByteBuffer out) {
+    out.putInt(histogram.length);
     for (int count : histogram) {
-      out.writeInt(count);
+      out.putInt(count);
     }
   }
 
@@ -98,10 +107,8 @@ final class PageSummary {
     return histogram;
   }
 
-  private static void writeBound(Bound bound, ByteBuilder out) {
-    out.writeInt(bound.bytes().length);
-    out.write(bound.bytes(), 0, bound.bytes().length);
-    out.write(bound.isExact() ? 1 : 0);
+  private static void writeBound(Bound bound, ByteBuffer out) {
+    out.putInt(bound.bytes().length).put(bound.bytes()).put((byte) (bound.isExact() ? 1 : 0));
   }
 
   private static Bound readBound(ByteBuffer in) {

@@ -1,9 +1,6 @@
 package io.pqstream.spark.write;
 
-import io.pqstream.format.Footer;
-import io.pqstream.format.LittleEndian;
-import io.pqstream.format.Schema;
-import io.pqstream.format.ThriftStructs;
+import io.pqstream.format.write.FileTemplate;
 import io.pqstream.write.ColumnOptions;
 import io.pqstream.write.FileLayout;
 import io.pqstream.write.WriteOptions;
@@ -12,7 +9,6 @@ import java.io.UncheckedIOException;
 import java.util.Collections;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.Job;
-import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.api.WriteSupport.WriteContext;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetWriteSupport;
@@ -29,19 +25,15 @@ public final class SparkFileSchema {
   /** Returns the layout that Spark's current settings give, for writing outside a Spark job. */
   public static FileLayout layout(StructType schema, ColumnOptions everyColumn) throws IOException {
     Job job = Job.getInstance(new Configuration(false));
-    FileMetaData footer =
-        new SparkWrite(SQLConf.get(), job, Collections.emptyMap(), schema).emptyFooter();
-    int leaves = Schema.of(footer.getSchema()).leaves().size();
+    FileTemplate template =
+        new SparkWrite(SQLConf.get(), job, Collections.emptyMap(), schema).template();
+    int leaves = template.schema().leaves().size();
     return new FileLayout(
-        schema,
-        footer.getSchema(),
-        footer.getKey_value_metadata(),
-        WriteOptions.DEFAULT,
-        Collections.nCopies(leaves, everyColumn));
+        schema, template, WriteOptions.DEFAULT, Collections.nCopies(leaves, everyColumn));
   }
 
-  /** Returns the footer of a file without rows, for a job that Spark has configured. */
-  static FileMetaData emptyFooter(Configuration job) {
+  /** Returns the schema and keys of a job that Spark has configured. */
+  static FileTemplate template(Configuration job) {
     WriteContext context = new ParquetWriteSupport().init(job);
     InMemoryOutputFile file = new InMemoryOutputFile();
     try {
@@ -53,11 +45,6 @@ public final class SparkFileSchema {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    byte[] bytes = file.toByteArray();
-    int end = bytes.length - Footer.TRAILER_BYTES;
-    int length = LittleEndian.getInt(bytes, end);
-    FileMetaData footer = new FileMetaData();
-    ThriftStructs.read(footer, bytes, end - length, length);
-    return footer;
+    return new FileTemplate(file.toByteArray());
   }
 }

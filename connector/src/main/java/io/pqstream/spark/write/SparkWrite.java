@@ -1,5 +1,6 @@
 package io.pqstream.spark.write;
 
+import io.pqstream.format.write.FileTemplate;
 import io.pqstream.spark.shim.ScalaCollections;
 import io.pqstream.spark.types.TypeTrees;
 import java.io.IOException;
@@ -9,7 +10,6 @@ import java.util.NoSuchElementException;
 import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.Job;
-import org.apache.parquet.format.FileMetaData;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions;
@@ -71,9 +71,9 @@ public final class SparkWrite {
     return WriterFactory.of(factory);
   }
 
-  /** Returns the footer that Spark's writer would give a file without rows. */
-  public FileMetaData emptyFooter() {
-    return SQLConf.withExistingConf(settings, () -> SparkFileSchema.emptyFooter(configuration));
+  /** Returns the schema and the footer keys that Spark's writer would give the files. */
+  public FileTemplate template() {
+    return SQLConf.withExistingConf(settings, () -> SparkFileSchema.template(configuration));
   }
 
   public SparkValueRules.Settings valueSettings() {

@@ -1,8 +1,8 @@
 package io.pqstream.spark.write;
 
 import io.pqstream.format.Codec;
-import io.pqstream.format.Schema;
 import io.pqstream.format.SchemaNode;
+import io.pqstream.format.write.FileTemplate;
 import io.pqstream.spark.conf.HadoopConfigurations;
 import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.spark.conf.PqStreamOptions.Fallback;
@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.Job;
-import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
@@ -37,7 +36,7 @@ public final class WritePreparation {
   private final SparkWrite sparkWrite;
   private final ParquetSettings settings;
   private final Compression fileCompression;
-  private final FileMetaData footer;
+  private final FileTemplate template;
   private final Field root;
   private final List<Compression> leafCompression;
 
@@ -55,8 +54,8 @@ public final class WritePreparation {
     settings = new ParquetSettings(configuration);
     fileCompression = settings.compression(codec(), options);
     configuration.set(ParquetSettings.CODEC, fileCompression.codec().name());
-    footer = sparkWrite.emptyFooter();
-    root = Field.root(schema, Schema.of(footer.getSchema()).root());
+    template = sparkWrite.template();
+    root = Field.root(schema, template.schema().root());
     leafCompression = ColumnCompression.resolve(root, fileCompression, options, given.keySet());
     fallbackReason = whySparkMustWrite();
     if (fallbackReason != null) {
@@ -134,13 +133,7 @@ public final class WritePreparation {
     for (SchemaNode leaf : root.leaves()) {
       columns.add(settings.columnOptions(leaf.toString(), leafCompression.get(leaf.leafIndex())));
     }
-    FileLayout layout =
-        new FileLayout(
-            schema,
-            footer.getSchema(),
-            footer.getKey_value_metadata(),
-            settings.fileOptions(options),
-            columns);
+    FileLayout layout = new FileLayout(schema, template, settings.fileOptions(options), columns);
     return WriterFactory.of(
         hadoopCodec().getExtension() + ".parquet",
         new PreparedWrite(layout, options, sparkWrite.valueSettings()));

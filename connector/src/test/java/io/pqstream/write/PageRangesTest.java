@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pqstream.encoding.PlainValues;
 import io.pqstream.format.LittleEndian;
+import io.pqstream.format.ValueOrder;
+import io.pqstream.format.write.Bound;
+import io.pqstream.format.write.BoundOrder;
+import io.pqstream.format.write.ValueRange;
 import io.pqstream.memory.Account;
 import io.pqstream.memory.ChunkPool;
 import io.pqstream.memory.MemoryBudget;
@@ -15,7 +19,11 @@ import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
-class ValueRangeTest {
+class PageRangesTest {
+  private static final BoundOrder TEXT = new BoundOrder(ValueOrder.BYTES, true);
+  private static final BoundOrder BINARY = new BoundOrder(ValueOrder.BYTES, false);
+  private static final BoundOrder FLOATING = new BoundOrder(ValueOrder.FLOATING, false);
+
   private final Account account = new ChunkPool(MemoryBudget.of(1 << 30)).newAccount();
 
   @Test
@@ -33,7 +41,7 @@ class ValueRangeTest {
         values.add(text.toString().getBytes(UTF_8));
       }
       int limit = 1 + random.nextInt(20);
-      ValueRange range = ValueRange.of(plain(values), ValueOrder.TEXT, limit);
+      ValueRange range = PageRanges.of(plain(values), TEXT, limit);
       byte[] min = Collections.min(values, Arrays::compareUnsigned);
       byte[] max = Collections.max(values, Arrays::compareUnsigned);
       if (range == null) {
@@ -55,25 +63,24 @@ class ValueRangeTest {
 
   @Test
   void binaryMaximumCarriesOrIsLeftOut() {
-    ValueRange range = ValueRange.of(plain(List.of(new byte[] {1, -1, -1})), ValueOrder.BINARY, 2);
+    ValueRange range = PageRanges.of(plain(List.of(new byte[] {1, -1, -1})), BINARY, 2);
     assertThat(range.min().bytes()).containsExactly(1, -1);
     assertThat(range.max().bytes()).containsExactly(2);
-    assertThat(ValueRange.of(plain(List.of(new byte[] {-1, -1, 0})), ValueOrder.BINARY, 2))
-        .isNull();
+    assertThat(PageRanges.of(plain(List.of(new byte[] {-1, -1, 0})), BINARY, 2)).isNull();
   }
 
   @Test
   void zeroTakesInBothSignsAndNanLeavesNoRange() {
     PlainValues values = new PlainValues(Long.BYTES, account);
     values.addLong(Double.doubleToLongBits(0.0));
-    ValueRange range = ValueRange.of(values, ValueOrder.FLOATING_POINT, 64);
+    ValueRange range = PageRanges.of(values, FLOATING, 64);
     assertThat(LittleEndian.getLong(range.min().bytes(), 0)).isEqualTo(Long.MIN_VALUE);
     assertThat(LittleEndian.getLong(range.max().bytes(), 0)).isZero();
 
     values.addLong(Double.doubleToLongBits(Double.NaN));
     values.addLong(Double.doubleToLongBits(1));
-    assertThat(ValueRange.of(values, ValueOrder.FLOATING_POINT, 64)).isNull();
-    assertThat(ValueRange.countNans(values)).isEqualTo(1);
+    assertThat(PageRanges.of(values, FLOATING, 64)).isNull();
+    assertThat(PageRanges.countNans(values)).isEqualTo(1);
   }
 
   private PlainValues plain(List<byte[]> values) {

@@ -1,0 +1,124 @@
+package io.pqstream.write;
+
+import io.pqstream.encoding.PlainValues;
+import io.pqstream.format.LittleEndian;
+import io.pqstream.format.ValueOrder;
+import io.pqstream.format.write.Bound;
+import io.pqstream.format.write.BoundOrder;
+import io.pqstream.format.write.ValueRange;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the range of the values of a page. */
+final class PageRanges {
+  private PageRanges() {}
+
+  /**
+   * Returns the range of one or more values, or null if they have none. Bounds of byte arrays are
+   * at most {@code limit} long, and no more than that of any value is copied.
+   */
+  static @Nullable ValueRange of(PlainValues values, BoundOrder order, int limit) {
+    return switch (order.values()) {
+      case SIGNED -> ofIntegers(values);
+      case FLOATING -> ofFloatingPoint(values);
+      case BOOLEAN, BIG_ENDIAN -> ofBytes(values, order, Integer.MAX_VALUE);
+      case BYTES -> ofBytes(values, order, limit);
+      case UNSIGNED, UNDEFINED -> null;
+    };
+  }
+
+  static int countNans(PlainValues floatingPoint) {
+    int nans = 0;
+    for (int i = 0; i < floatingPoint.count(); i++) {
+      nans += Double.isNaN(floatingPoint(floatingPoint, i)) ? 1 : 0;
+    }
+    return nans;
+  }
+
+  private static ValueRange ofIntegers(PlainValues values) {
+    long min = Long.MAX_VALUE;
+    long max = Long.MIN_VALUE;
+    for (int i = 0; i < values.count(); i++) {
+      long value = values.number(i);
+      min = Math.min(min, value);
+      max = Math.max(max, value);
+    }
+    return new ValueRange(numberBound(min, values.width()), numberBound(max, values.width()));
+  }
+
+  private static @Nullable ValueRange ofFloatingPoint(PlainValues values) {
+    double min = Double.POSITIVE_INFINITY;
+    double max = Double.NEGATIVE_INFINITY;
+    for (int i = 0; i < values.count(); i++) {
+      double value = floatingPoint(values, i);
+      min = Math.min(min, value);
+      max = Math.max(max, value);
+    }
+    if (Double.isNaN(min)) {
+      return null;
+    }
+    // The format asks that a bound of zero take in both zeros.
+    return new ValueRange(
+        floatingPointBound(min == 0 ? -0.0 : min, values.width()),
+        floatingPointBound(max == 0 ? 0.0 : max, values.width()));
+  }
+
+  /** Orders values by their first eight bytes, as one number, and looks further only on a tie. */
+  private static @Nullable ValueRange ofBytes(PlainValues values, BoundOrder order, int limit) {
+    // Flipping the top bit makes a signed comparison order unsigned bytes.
+    long flip = order.values() == ValueOrder.BIG_ENDIAN ? 0 : Long.MIN_VALUE;
+    long minKey = Long.MAX_VALUE;
+    long maxKey = Long.MIN_VALUE;
+    int min = 0;
+    int max = 0;
+    for (int position = 0; position < values.bytes().size(); ) {
+      int start = values.start(position);
+      int length = values.length(position);
+      long key = Long.reverseBytes(values.word(start, length)) ^ flip;
+      if (key < minKey || (key == minKey && compareTied(values, position, min) < 0)) {
+        minKey = key;
+        min = position;
+      }
+      if (key > maxKey || (key == maxKey && compareTied(values, position, max) > 0)) {
+        maxKey = key;
+        max = position;
+      }
+      position = start + length;
+    }
+    byte[] bytes = values.bytes().array();
+    boolean text = order.isText();
+    Bound lower = Bound.lower(bytes, values.start(min), values.length(min), limit, text);
+    Bound upper = Bound.upper(bytes, values.start(max), values.length(max), limit, text);
+    return upper == null ? null : new ValueRange(lower, upper);
+  }
+
+  private static int compareTied(PlainValues values, int left, int right) {
+    int leftLength = values.length(left);
+    int rightLength = values.length(right);
+    if (leftLength <= Long.BYTES || rightLength <= Long.BYTES) {
+      return leftLength - rightLength;
+    }
+    byte[] bytes = values.bytes().array();
+    int a = values.start(left);
+    int b = values.start(right);
+    return Arrays.compareUnsigned(bytes, a, a + leftLength, bytes, b, b + rightLength);
+  }
+
+  private static double floatingPoint(PlainValues values, int index) {
+    return values.width() == Long.BYTES
+        ? Double.longBitsToDouble(values.number(index))
+        : Float.intBitsToFloat((int) values.number(index));
+  }
+
+  private static Bound floatingPointBound(double value, int width) {
+    return numberBound(
+        width == Long.BYTES ? Double.doubleToLongBits(value) : Float.floatToIntBits((float) value),
+        width);
+  }
+
+  private static Bound numberBound(long bits, int width) {
+    byte[] bytes = new byte[Long.BYTES];
+    LittleEndian.putLong(bytes, 0, bits);
+    return new Bound(Arrays.copyOf(bytes, width), true);
+  }
+}
