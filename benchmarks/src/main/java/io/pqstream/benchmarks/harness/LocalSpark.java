@@ -20,4 +20,11 @@ public final class LocalSpark {
     settings.forEach(builder::config);
     return builder.getOrCreate();
   }
+
+  /** Stops the one that is running, if any is. */
+  public static void stop() {
+    if (SparkSession.getDefaultSession().isDefined()) {
+      SparkSession.getDefaultSession().get().stop();
+    }
+  }
 }

@@ -52,9 +52,13 @@ public final class ResultTable {
     measured.put(cells[0], List.of(cells));
   }
 
+  public void print() {
+    System.out.println("\n" + markdown(List.copyOf(measured.values())));
+  }
+
   /** Prints this run's rows and merges them into the page. Returns all rows that it now has. */
   public List<List<String>> publish() throws IOException {
-    System.out.println("\n" + markdown(List.copyOf(measured.values())));
+    print();
     Path page = output("performance.md");
     String text = Files.readString(Settings.docs().resolve("performance.md"));
     String begin = "<!-- begin " + name + " -->\n";

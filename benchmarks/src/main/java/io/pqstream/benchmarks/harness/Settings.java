@@ -2,6 +2,7 @@ package io.pqstream.benchmarks.harness;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** The options of {@code benchmarks/run}, which reach every JVM as system properties. */
 public final class Settings {
@@ -20,6 +21,11 @@ public final class Settings {
   /** Returns whether JFR profiles are wanted, in {@link #profiles}. */
   public static boolean profiling() {
     return Boolean.getBoolean("benchmarks.jfr");
+  }
+
+  /** Returns the pqstream jar to measure against, in the place of Spark's reader. */
+  public static Optional<Path> otherJar() {
+    return Optional.ofNullable(System.getProperty("benchmarks.against")).map(Path::of);
   }
 
   public static int scale(int full, int smoke) {

@@ -50,10 +50,12 @@ public final class ColumnScan {
     configuration.setBoolean("spark.sql.legacy.parquet.nanosAsLong", false);
   }
 
-  /** Returns a scan by one reader. Only the JDK's types cross from one class loader to another. */
-  public static Callable<Long> of(String column, boolean bySpark) throws IOException {
-    ColumnScan scan = new ColumnScan(ColumnCase.valueOf(column));
-    return bySpark ? scan::spark : scan::pqstream;
+  public static Callable<Long> bySpark(String column) throws IOException {
+    return new ColumnScan(ColumnCase.valueOf(column))::spark;
+  }
+
+  public static Callable<Long> byPqStream(String column) throws IOException {
+    return new ColumnScan(ColumnCase.valueOf(column))::pqstream;
   }
 
   long pqstream() throws IOException {

@@ -1,8 +1,11 @@
 package io.pqstream.benchmarks.jmh;
 
+import io.pqstream.benchmarks.harness.JarComparison;
+import io.pqstream.benchmarks.harness.LocalSpark;
 import io.pqstream.benchmarks.harness.Race;
 import io.pqstream.benchmarks.harness.ResultTable;
 import io.pqstream.benchmarks.harness.Settings;
+import io.pqstream.benchmarks.jmh.ScanBenchmark.Readers;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.Comparator;
@@ -10,7 +13,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.apache.spark.sql.SparkSession;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
@@ -26,27 +28,40 @@ public final class JmhSuite {
   private JmhSuite() {}
 
   /** Takes regular expressions, and runs the cases whose name has a match, or all if given none. */
-  public static void main(String[] arguments)
-      throws IOException, InterruptedException, RunnerException {
+  public static void main(String[] arguments) throws IOException, RunnerException {
     List<ColumnCase> cases = select(arguments);
     for (ColumnCase column : cases) {
       column.file();
     }
-    if (SparkSession.getDefaultSession().isDefined()) {
-      SparkSession.getDefaultSession().get().stop();
-    }
+    LocalSpark.stop();
     if (Settings.prepareOnly()) {
       return;
     }
-    for (ColumnCase column : cases) {
-      requireEqualChecksums(column);
+    if (Settings.otherJar().isPresent()) {
+      compareJars(cases);
+    } else {
+      compareWithSpark(cases);
     }
+  }
+
+  private static void compareJars(List<ColumnCase> cases) throws RunnerException {
+    JarComparison comparison = new JarComparison(time -> nanos(time) + " ns a row");
+    for (ColumnCase column : cases) {
+      double[] times = nanosPerRow(column, Readers.OTHER_AND_CURRENT_JAR);
+      comparison.add(column.label(), times[0], times[1]);
+    }
+    double[] times = nanosPerRow(cases.get(0), Readers.OTHER_JAR_TWICE);
+    comparison.addNoise(cases.get(0).label(), times[0], times[1]);
+    comparison.print();
+  }
+
+  private static void compareWithSpark(List<ColumnCase> cases) throws IOException, RunnerException {
     ResultTable table =
         new ResultTable("jmh", "column", "Spark, ns a row", "pqstream, ns a row", "ratio");
     for (ColumnCase column : cases) {
-      List<Double> iterations = nanosPerScan(column);
-      double spark = medianOfEveryOther(iterations, 0) / column.rows();
-      double ours = medianOfEveryOther(iterations, 1) / column.rows();
+      double[] times = nanosPerRow(column, Readers.SPARK_AND_PQSTREAM);
+      double spark = times[0];
+      double ours = times[1];
       String[] row = {column.label(), nanos(spark), nanos(ours), ResultTable.ratio(spark / ours)};
       System.out.println(String.join("  ", row));
       table.add(row);
@@ -69,25 +84,16 @@ public final class JmhSuite {
     return chosen;
   }
 
-  private static void requireEqualChecksums(ColumnCase column)
-      throws IOException, InterruptedException {
-    ColumnScan scan = new ColumnScan(column);
-    long spark = scan.spark();
-    long ours = scan.pqstream();
-    if (spark != ours) {
-      throw new IllegalStateException(
-          column.label() + ": Spark's checksum is " + spark + " and pqstream's is " + ours);
-    }
-    System.out.println(column.label() + ": both checksums are " + Long.toHexString(ours));
-  }
-
-  /** Returns the time of each iteration, in order. */
-  private static List<Double> nanosPerScan(ColumnCase column) throws RunnerException {
-    TimeValue iteration = TimeValue.milliseconds(Settings.scale(200, 10));
+  /** Returns the median time of each of the two readers. */
+  private static double[] nanosPerRow(ColumnCase column, Readers readers) throws RunnerException {
+    // Two jars must each start a Spark first, and shorter turns make up for that.
+    int milliseconds = readers == Readers.SPARK_AND_PQSTREAM ? 200 : 100;
+    TimeValue iteration = TimeValue.milliseconds(Settings.scale(milliseconds, 10));
     ChainedOptionsBuilder options =
         new OptionsBuilder()
             .include(ScanBenchmark.class.getName())
             .param("column", column.name())
+            .param("readers", readers.name())
             .forks(1)
             // A heap that is touched for the first time would slow the reader that allocates more.
             .jvmArgsAppend("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch")
@@ -102,10 +108,12 @@ public final class JmhSuite {
       options.addProfiler("jfr", "dir=" + Settings.profiles());
     }
     RunResult result = new Runner(options.build()).runSingle();
-    return result.getBenchmarkResults().stream()
-        .flatMap(fork -> fork.getIterationResults().stream())
-        .map(timed -> timed.getPrimaryResult().getScore())
-        .toList();
+    List<Double> times =
+        result.getBenchmarkResults().stream()
+            .flatMap(fork -> fork.getIterationResults().stream())
+            .map(timed -> timed.getPrimaryResult().getScore() / column.rows())
+            .toList();
+    return new double[] {medianOfEveryOther(times, 0), medianOfEveryOther(times, 1)};
   }
 
   private static double medianOfEveryOther(List<Double> times, int first) {

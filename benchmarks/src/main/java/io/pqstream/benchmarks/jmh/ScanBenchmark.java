@@ -1,9 +1,8 @@
 package io.pqstream.benchmarks.jmh;
 
-import java.io.File;
+import io.pqstream.benchmarks.harness.Isolated;
+import io.pqstream.benchmarks.harness.Settings;
 import java.io.IOException;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,10 +17,11 @@ import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
 
 /**
- * Times a {@link ColumnScan} by Spark's reader in even iterations and by pqstream in odd ones, so
- * that a machine's drift falls on both alike.
+ * Times a scan of one column by one reader in even iterations and by another in odd ones, so that a
+ * machine's drift falls on both alike.
  *
  * <p>Each reader has its own copy of every class. With one copy, the two kinds of vector would keep
  * each other's getters from being inlined, which no real query suffers.
@@ -30,17 +30,36 @@ import org.openjdk.jmh.annotations.State;
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
 public class ScanBenchmark {
-  private record Reader(ClassLoader classes, Callable<?> scan) {}
+  /** The two readers. The other jar is that of {@link Settings#otherJar}. */
+  public enum Readers {
+    SPARK_AND_PQSTREAM,
+    OTHER_AND_CURRENT_JAR,
+    OTHER_JAR_TWICE
+  }
 
   @Param public ColumnCase column = ColumnCase.BOOLEAN;
 
-  private final List<Reader> readers = new ArrayList<>();
+  @Param("SPARK_AND_PQSTREAM")
+  public Readers readers = Readers.SPARK_AND_PQSTREAM;
+
+  private final List<Isolated> copies = new ArrayList<>();
+  private final List<Callable<?>> scans = new ArrayList<>();
   private int iteration = -1;
 
   @Setup
-  public void load() throws IOException, ReflectiveOperationException {
-    readers.add(isolated(true));
-    readers.add(isolated(false));
+  public void load() throws Exception {
+    Path current = Isolated.currentJar();
+    if (readers == Readers.SPARK_AND_PQSTREAM) {
+      add(current, ColumnScan.class, "bySpark");
+      add(current, ColumnScan.class, "byPqStream");
+    } else {
+      Path other = Settings.otherJar().orElseThrow();
+      add(other, SourceScan.class, "of");
+      add(readers == Readers.OTHER_JAR_TWICE ? other : current, SourceScan.class, "of");
+    }
+    if (!scans.get(0).call().equals(scans.get(1).call())) {
+      throw new IllegalStateException("The readers' checksums of " + column.label() + " differ");
+    }
   }
 
   @Setup(Level.Iteration)
@@ -50,25 +69,20 @@ public class ScanBenchmark {
 
   @Benchmark
   public Object scan() throws Exception {
-    Reader reader = readers.get(iteration % 2);
-    Thread.currentThread().setContextClassLoader(reader.classes());
-    return reader.scan().call();
+    return scans.get(iteration % 2).call();
   }
 
-  private Reader isolated(boolean bySpark) throws IOException, ReflectiveOperationException {
-    List<URL> classPath = new ArrayList<>();
-    for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
-      classPath.add(Path.of(entry).toUri().toURL());
+  @TearDown
+  public void close() throws ReflectiveOperationException {
+    for (Isolated copy : copies) {
+      copy.close();
     }
-    ClassLoader classes =
-        new URLClassLoader(classPath.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
-    // Hadoop finds its classes and settings through this loader.
-    Thread.currentThread().setContextClassLoader(classes);
-    Object scan =
-        classes
-            .loadClass(ColumnScan.class.getName())
-            .getMethod("of", String.class, boolean.class)
-            .invoke(null, column.name(), bySpark);
-    return new Reader(classes, (Callable<?>) scan);
+  }
+
+  private void add(Path jar, Class<?> type, String method)
+      throws IOException, ReflectiveOperationException {
+    Isolated copy = new Isolated(jar);
+    copies.add(copy);
+    scans.add(copy.work(type, method, column.name()));
   }
 }

@@ -40,6 +40,10 @@ enum Query {
     return title;
   }
 
+  int cores() {
+    return this == ROW_GROUP ? 2 : 1;
+  }
+
   /** Returns the table's folder, after generating it if need be. */
   Path table(SparkSession spark) throws IOException {
     return switch (this) {

@@ -16,7 +16,7 @@ import org.apache.spark.sql.SparkSession;
 
 /** Races pqstream against Spark's reader, end to end, in one warm Spark. */
 public final class RacesSuite {
-  private static final String NOISE = "noise";
+  static final String NOISE = "noise";
   private static final String ROW_GROUP = "row-group";
   private static final List<String> CASES =
       List.of("full", "selective", "q6", NOISE, "nested", "wide", "small-files", ROW_GROUP);
@@ -25,6 +25,10 @@ public final class RacesSuite {
 
   public static void main(String[] arguments) throws Exception {
     List<String> cases = Settings.cases(arguments, CASES);
+    if (Settings.otherJar().isPresent() && !Settings.prepareOnly()) {
+      RacesAgainstJar.run(Settings.otherJar().get(), cases);
+      return;
+    }
     run(1, cases.stream().filter(name -> !name.equals(ROW_GROUP)).toList());
     run(2, cases.stream().filter(ROW_GROUP::equals).toList());
   }

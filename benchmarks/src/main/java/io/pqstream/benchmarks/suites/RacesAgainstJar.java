@@ -1,0 +1,67 @@
+package io.pqstream.benchmarks.suites;
+
+import io.pqstream.benchmarks.harness.Isolated;
+import io.pqstream.benchmarks.harness.JarComparison;
+import io.pqstream.benchmarks.harness.LocalSpark;
+import io.pqstream.benchmarks.harness.Race;
+import io.pqstream.benchmarks.harness.ResultTable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.apache.spark.sql.SparkSession;
+
+/** The races between two pqstream jars, each in a Spark of its own within this JVM. */
+public final class RacesAgainstJar {
+  private RacesAgainstJar() {}
+
+  static void run(Path otherJar, List<String> cases) throws Exception {
+    JarComparison comparison = new JarComparison(ResultTable::seconds);
+    List<Query> queries =
+        cases.stream().filter(name -> !name.equals(RacesSuite.NOISE)).map(Query::named).toList();
+    for (int cores : List.of(1, 2)) {
+      try (Isolated other = new Isolated(otherJar);
+          Isolated current = new Isolated(Isolated.currentJar())) {
+        for (Query query : queries) {
+          if (query.cores() == cores) {
+            List<Double> times = race(query, other, current);
+            comparison.add(query.title(), times.get(0), times.get(1));
+          }
+        }
+      }
+    }
+    if (cases.contains(RacesSuite.NOISE)) {
+      // Two copies, since the JIT's luck with each is a part of the noise.
+      try (Isolated first = new Isolated(otherJar);
+          Isolated second = new Isolated(otherJar)) {
+        List<Double> times = race(Query.SELECTIVE, first, second);
+        comparison.addNoise(Query.SELECTIVE.title(), times.get(0), times.get(1));
+      }
+    }
+    comparison.print();
+  }
+
+  /** Returns a query as the jar on this class loader runs it, with its result as text. */
+  public static Callable<String> contender(String name) throws IOException {
+    Query query = Query.valueOf(name);
+    SparkSession spark = LocalSpark.start(query.cores(), Map.of());
+    query.table(spark);
+    return () -> query.run(spark, "pqstream").toString();
+  }
+
+  private static List<Double> race(Query query, Isolated first, Isolated second) throws Exception {
+    Race race =
+        new Race("races " + query.title())
+            .add("first", first.work(RacesAgainstJar.class, "contender", query.name()))
+            .add("second", second.work(RacesAgainstJar.class, "contender", query.name()));
+    // Short queries need more rounds to settle, and the wide one would take half of the run.
+    Map<String, Double> medians =
+        switch (query) {
+          case SELECTIVE, Q6 -> race.run(5, 9);
+          case WIDE -> race.run(1, 3);
+          default -> race.run(2, 5);
+        };
+    return List.copyOf(medians.values());
+  }
+}
