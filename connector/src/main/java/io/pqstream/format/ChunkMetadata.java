@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * and refuse the whole footer for such a codec. Names and statistics stay encoded until they are
  * asked for, since a scan needs those of few chunks.
  */
+@SuppressWarnings("EnumOrdinal") // Ordinals index compact sets, and are the numbers of the types.
 public final class ChunkMetadata {
   private static final int ABSENT = -1;
   private static final Codec[] CODECS = Codec.values();
