@@ -36,7 +36,7 @@ final class DeltaBinaryPackedDecoder implements PageDecoder {
   private int heldWidths;
   private int nextWidth;
   private int unheldWidths;
-  private long unheldWidthsStart;
+  private int unheldWidthsStart;
   private int width;
   private int leftInMiniblock;
 
