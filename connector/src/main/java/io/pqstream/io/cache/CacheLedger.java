@@ -5,9 +5,6 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.channels.OverlappingFileLockException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.Lock;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The lock file of a cache, which also holds the count of its bytes for all JVMs.
@@ -18,47 +15,26 @@ import org.jspecify.annotations.Nullable;
 final class CacheLedger implements Closeable {
   private static final long POLL_MILLIS = 2;
 
-  private final Lock turn;
   private final RandomAccessFile file;
 
-  private CacheLedger(Lock turn, RandomAccessFile file) {
-    this.turn = turn;
-    this.file = file;
+  /** Only one thread of a JVM may have it open: closing any handle drops the process's lock. */
+  CacheLedger(CacheDirectory directory) throws IOException {
+    CacheDirectory.createFile(directory.ledger());
+    file = new RandomAccessFile(directory.ledger().toFile(), "rw");
   }
 
-  /**
-   * Returns the locked ledger, or null if others held it all the while or the wait was interrupted.
-   *
-   * @param turn taken first, since a process loses its lock when any thread closes the file
-   */
-  static @Nullable CacheLedger lock(CacheDirectory directory, Lock turn, long patienceMillis)
-      throws IOException {
-    long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(patienceMillis);
-    try {
-      if (!turn.tryLock(patienceMillis, TimeUnit.MILLISECONDS)) {
-        return null;
+  /** Locks the ledger until it is closed. Returns false if others held it all the while. */
+  boolean lock(long patienceMillis) throws IOException, InterruptedException {
+    for (long waited = 0; !tryLock(); waited += POLL_MILLIS) {
+      if (waited >= patienceMillis) {
+        return false;
       }
-      RandomAccessFile file = null;
-      boolean locked = false;
-      try {
-        CacheDirectory.createFile(directory.ledger());
-        file = new RandomAccessFile(directory.ledger().toFile(), "rw");
-        while (!(locked = tryLock(file)) && deadline - System.nanoTime() > 0) {
-          Thread.sleep(POLL_MILLIS);
-        }
-        return locked ? new CacheLedger(turn, file) : null;
-      } finally {
-        if (!locked) {
-          release(turn, file);
-        }
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return null;
+      Thread.sleep(POLL_MILLIS);
     }
+    return true;
   }
 
-  private static boolean tryLock(RandomAccessFile file) throws IOException {
+  private boolean tryLock() throws IOException {
     try {
       return file.getChannel().tryLock() != null;
     } catch (OverlappingFileLockException heldElsewhereInThisJvm) {
@@ -84,16 +60,6 @@ final class CacheLedger implements Closeable {
 
   @Override
   public void close() throws IOException {
-    release(turn, file);
-  }
-
-  private static void release(Lock turn, @Nullable RandomAccessFile file) throws IOException {
-    try {
-      if (file != null) {
-        file.close();
-      }
-    } finally {
-      turn.unlock();
-    }
+    file.close();
   }
 }

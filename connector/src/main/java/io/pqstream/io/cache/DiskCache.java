@@ -3,6 +3,7 @@ package io.pqstream.io.cache;
 import io.pqstream.io.FileVersion;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -39,7 +40,10 @@ public final class DiskCache {
   private record Home(UserPrincipal user, CacheDirectory directory) {}
 
   private final String cacheDir;
+
+  /** Lets one thread at a time open the ledger. */
   private final ReentrantLock turn = new ReentrantLock(true);
+
   private @Nullable Home home;
   private long pausedUntil = System.nanoTime();
 
@@ -61,14 +65,16 @@ public final class DiskCache {
   public static Stats clear(Path dir) throws IOException {
     Stats total = new Stats(0, 0, 0);
     for (CacheDirectory directory : CacheDirectory.allIn(dir)) {
-      try (CacheLedger ledger =
-          CacheLedger.lock(directory, new ReentrantLock(), CLEAR_PATIENCE_MILLIS)) {
-        if (ledger == null) {
+      try (CacheLedger ledger = new CacheLedger(directory)) {
+        if (!ledger.lock(CLEAR_PATIENCE_MILLIS)) {
           throw new IOException("Another process keeps " + directory.ledger() + " locked");
         }
         total = total.plus(directory.stats());
         Files.deleteIfExists(directory.incoming());
         ledger.setBytes(directory.shrinkTo(0));
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new InterruptedIOException("Interrupted while waiting for " + directory.ledger());
       }
     }
     return total;
@@ -100,8 +106,11 @@ public final class DiskCache {
     }
     try {
       CacheDirectory directory = claim();
-      try (CacheLedger ledger = CacheLedger.lock(directory, turn, STORE_PATIENCE_MILLIS)) {
-        if (ledger == null) {
+      if (!turn.tryLock(STORE_PATIENCE_MILLIS, TimeUnit.MILLISECONDS)) {
+        return false;
+      }
+      try (CacheLedger ledger = new CacheLedger(directory)) {
+        if (!ledger.lock(STORE_PATIENCE_MILLIS)) {
           return false;
         }
         long used = ledger.bytes();
@@ -114,11 +123,15 @@ public final class DiskCache {
         ledger.setBytes(used + (newFolder ? most : size));
         write(directory.incoming(), entry, bytes, offset, checksums);
         return true;
+      } finally {
+        turn.unlock();
       }
     } catch (IOException e) {
       pause(e);
-      return false;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     }
+    return false;
   }
 
   private void write(Path incoming, CacheEntry entry, byte[] bytes, int offset, byte[] checksums)
