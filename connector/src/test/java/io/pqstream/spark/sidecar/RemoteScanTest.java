@@ -151,6 +151,20 @@ class RemoteScanTest {
   }
 
   @Test
+  void aSidecarDoesNotPruneALocalFileReplacedWithTheSameLengthAndTime() throws IOException {
+    Path file = SampleFiles.parquet(root.resolve("half=0/f0"), 70);
+    long length = Files.size(file);
+    SidecarJob.write(spark, root.toString());
+    assertThat(SampleFiles.parquet(file, 71)).hasSize(length);
+    for (Dataset<Row> table :
+        List.of(
+            spark.read().format("pqstream").load(root.toString()),
+            spark.sql("select * from pqstream.`" + root + "`"))) {
+      assertThat(table.where("key = 71").count()).isEqualTo(SampleFiles.GROUP_ROWS);
+    }
+  }
+
+  @Test
   void fetchedBytesShowInSparksInputMetrics() throws Exception {
     Dataset<Row> table = load(Map.of());
     AtomicLong bytesRead = new AtomicLong();
