@@ -5,6 +5,7 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyP
 import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.ArchConfiguration;
@@ -21,13 +22,9 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
   private static final JavaClasses MAIN = importMain();
 
-  /** Spark's data model, which is all that the reader and the writer know of Spark. */
+  /** Spark's data model, which is all that the writer knows of Spark. */
   private static final DescribedPredicate<JavaClass> SPARK_DATA =
-      resideInAnyPackage(
-              "org.apache.spark.sql.types..",
-              "org.apache.spark.sql.vectorized..",
-              "org.apache.spark.sql.sources..",
-              "org.apache.spark.unsafe..")
+      resideInAnyPackage("org.apache.spark.sql.types..", "org.apache.spark.unsafe..")
           .or(
               sparkClasses(
                   "sql.catalyst.InternalRow",
@@ -41,6 +38,8 @@ class ArchitectureTest {
           .or(
               resideInAnyPackage(
                   "org.apache.spark",
+                  "org.apache.spark.sql.vectorized..",
+                  "org.apache.spark.sql.sources..",
                   "org.apache.spark.api.java..",
                   "org.apache.spark.broadcast",
                   "org.apache.spark.sql",
@@ -62,7 +61,7 @@ class ArchitectureTest {
   private static final List<Layer> LAYERS =
       List.of(
           new Layer("memory.."),
-          new Layer("format.."),
+          new Layer("format..", "org.apache.parquet.format", "shaded.parquet.."),
           new Layer("io..", "org.apache.hadoop.."),
           new Layer(
               "codec..",
@@ -71,8 +70,10 @@ class ArchitectureTest {
               "org.xerial.snappy..",
               "net.jpountz.."),
           new Layer("encoding.."),
-          new Layer("prune.."),
-          new Layer(List.of("read..", "write.."), SPARK_DATA.or(resideInAPackage("scala.."))),
+          new Layer("chunk.."),
+          new Layer("prune..", "net.jpountz..", "org.apache.parquet.column.values.bloomfilter"),
+          new Layer("read.."),
+          new Layer(List.of("write.."), SPARK_DATA.or(resideInAPackage("scala.."))),
           new Layer("sidecar..", "org.apache.hadoop.."),
           new Layer("spark..", "org.apache..", "scala..", "com.fasterxml.jackson.."),
           new Layer("diagnose..", "org.apache..", "scala.."),
@@ -86,7 +87,8 @@ class ArchitectureTest {
 
   @Test
   void aPackageUsesOnlyThoseBeforeItAndItsOwnLibraries() {
-    List<String> allowed = new ArrayList<>(List.of("java..", "org.jspecify..", "org.slf4j.."));
+    List<String> allowed =
+        new ArrayList<>(List.of("java..", "javax.crypto..", "org.jspecify..", "org.slf4j.."));
     for (Layer layer : LAYERS) {
       for (String name : layer.packages()) {
         classes()
@@ -96,7 +98,6 @@ class ArchitectureTest {
                 resideInAnyPackage(allowed.toArray(String[]::new))
                     .or(resideInAPackage("io.pqstream." + name))
                     .or(layer.libraries())
-                    .or(thriftStructuresUnless(name.equals("memory..")))
                     .or(primitives()))
             .check(MAIN);
       }
@@ -120,10 +121,39 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheCompatPackageTouchesSparksInternals() {
+  void noTwoPackagesOfAnyDepthFormACycle() {
+    slices().matching("io.(**)").should().beFreeOfCycles().check(MAIN);
+  }
+
+  @Test
+  void thriftStaysInsideFormat() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("io.pqstream.spark.compat..")
+        .resideOutsideOfPackage("io.pqstream.format..")
+        .should()
+        .dependOnClassesThat(resideInAnyPackage("org.apache.parquet.format", "shaded.parquet.."))
+        .check(MAIN);
+  }
+
+  @Test
+  void onlyShimsUseReflection() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("..shim")
+        .should()
+        .dependOnClassesThat(resideInAPackage("java.lang.reflect"))
+        .orShould()
+        .callMethod(Class.class, "forName", String.class)
+        .orShould()
+        .callMethod(Class.class, "forName", String.class, boolean.class, ClassLoader.class)
+        .check(MAIN);
+  }
+
+  @Test
+  void commandsAndDiagnosisUseOnlySparksPublicApi() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.pqstream.spark..")
         .should()
         .dependOnClassesThat(
             resideInAPackage("org.apache.spark..").and(DescribedPredicate.not(SPARK_API)))
@@ -136,12 +166,6 @@ class ArchitectureTest {
     assertThat(MAIN.stream().map(JavaClass::getPackage).distinct())
         .filteredOn(each -> !each.isAnnotatedWith(NullMarked.class))
         .isEmpty();
-  }
-
-  private static DescribedPredicate<JavaClass> thriftStructuresUnless(boolean forbidden) {
-    return forbidden
-        ? DescribedPredicate.alwaysFalse()
-        : resideInAnyPackage("org.apache.parquet.format", "shaded.parquet..");
   }
 
   private static DescribedPredicate<JavaClass> primitives() {

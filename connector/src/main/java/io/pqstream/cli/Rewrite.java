@@ -1,6 +1,7 @@
 package io.pqstream.cli;
 
 import io.pqstream.diagnose.DataFiles;
+import io.pqstream.diagnose.Inspector;
 import io.pqstream.diagnose.Text;
 import io.pqstream.format.Footer;
 import io.pqstream.format.UnsupportedFileException;
@@ -144,7 +145,7 @@ final class Rewrite {
         file -> {
           Footer footer = footer(file);
           warnings.addAll(schemas.of(file, footer).typeChanges());
-          String unsupported = FileScan.whyUnsupported(footer);
+          String unsupported = Inspector.whyUnsupported(footer);
           if (unsupported != null) {
             warnings.add("Spark's reader takes a file, without a memory bound: " + unsupported);
           }

@@ -32,8 +32,8 @@ public record DataFiles(Path base, List<FileVersion> files) {
       base = status.isDirectory() ? named : named.getParent();
       add(fileSystem, status, files);
     } else {
-      FileStatus[] matches = fileSystem.globStatus(named);
-      if (matches == null || matches.length == 0) {
+      FileStatus[] matches = Globs.expand(fileSystem, named).toArray(FileStatus[]::new);
+      if (matches.length == 0) {
         throw new FileNotFoundException(
             "There is no file or folder at '" + Text.printable(named.toString()) + "'");
       }

@@ -2,6 +2,7 @@ package io.pqstream.diagnose;
 
 import io.pqstream.codec.NativeCodec;
 import io.pqstream.spark.conf.HadoopConfigurations;
+import io.pqstream.spark.shim.ByName;
 import io.pqstream.spark.shim.JavaBytes;
 import io.pqstream.spark.shim.SparkInternal;
 import java.io.IOException;
@@ -84,7 +85,7 @@ public final class Doctor {
     checkup.note("runtime", SparkInternal.runtime());
     checkup.note("Scala", scala.util.Properties.versionNumberString());
     checkup.note("Hadoop", VersionInfo.getVersion());
-    checkup.note("parquet-java", parquetVersion());
+    checkup.note("parquet-java", String.valueOf(ByName.constant(Version.class, "VERSION_NUMBER")));
     checkup.note("Java", Runtime.version() + ", " + System.getProperty("java.vendor"));
     checkup.note("system", System.getProperty("os.name") + " " + System.getProperty("os.arch"));
     checkup.note("heap", Text.size(Runtime.getRuntime().maxMemory()));
@@ -109,15 +110,6 @@ public final class Doctor {
     }
     checkup.attempt("round trip", FileRoundTrip::run);
     return checkup;
-  }
-
-  /** Reads the constant by name, or the compiler would put in the one that it saw. */
-  private static String parquetVersion() {
-    try {
-      return String.valueOf(Version.class.getField("VERSION_NUMBER").get(null));
-    } catch (ReflectiveOperationException | LinkageError e) {
-      return "unknown";
-    }
   }
 
   private static String localRoundTrip(SparkSession spark) throws IOException {

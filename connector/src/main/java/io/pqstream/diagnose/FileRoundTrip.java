@@ -7,7 +7,6 @@ import static io.pqstream.format.Codec.SNAPPY;
 import static io.pqstream.format.Codec.ZSTD;
 
 import io.pqstream.codec.CompressionLevels;
-import io.pqstream.format.ByteRange;
 import io.pqstream.format.Codec;
 import io.pqstream.format.Footer;
 import io.pqstream.io.FetchOptions;
@@ -18,9 +17,9 @@ import io.pqstream.memory.Workspace;
 import io.pqstream.read.FileScan;
 import io.pqstream.read.ReadContext;
 import io.pqstream.read.ReadOptions;
-import io.pqstream.read.bind.Projection;
-import io.pqstream.read.type.FieldMatching;
-import io.pqstream.read.type.TimeRules;
+import io.pqstream.read.ScanRequest;
+import io.pqstream.spark.types.ReaderTypes;
+import io.pqstream.spark.vector.VectorView;
 import io.pqstream.spark.write.SparkFileSchema;
 import io.pqstream.write.ColumnOptions;
 import io.pqstream.write.FileLayout;
@@ -39,6 +38,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** Writes and reads a small local file in each codec. It needs no session, so executors can too. */
@@ -90,13 +90,12 @@ final class FileRoundTrip {
     try (FileSource source = sources.open(version);
         ReadContext context = new ReadContext(workspace, ReadOptions.DEFAULT)) {
       Footer footer = sources.footer(source);
-      Projection all =
-          Projection.of(footer.schema(), SCHEMA, FieldMatching.DEFAULT, TimeRules.AS_STORED);
-      ByteRange whole = new ByteRange(0, source.length());
-      try (FileScan scan = FileScan.open(context, source, footer, all, List.of(), whole)) {
+      try (FileScan scan =
+          FileScan.open(context, source, footer, ScanRequest.of(ReaderTypes.columns(SCHEMA)))) {
+        ColumnVector text = VectorView.of(DataTypes.StringType, scan.column(0));
         while (scan.next()) {
           for (int row = 0; row < scan.rowCount(); row++) {
-            values.add(scan.column(0).getUTF8String(row).toString());
+            values.add(text.getUTF8String(row).toString());
           }
         }
       }

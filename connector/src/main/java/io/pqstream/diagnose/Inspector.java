@@ -14,14 +14,25 @@ import io.pqstream.io.FetchOptions;
 import io.pqstream.io.FileSource;
 import io.pqstream.io.FileVersion;
 import io.pqstream.io.open.FileSources;
-import io.pqstream.read.FileScan;
+import io.pqstream.read.ScanRequest;
+import io.pqstream.read.bind.SchemaMismatchException;
+import io.pqstream.read.type.FieldMatching;
+import io.pqstream.read.type.TimeRules;
+import io.pqstream.spark.conf.PqStreamOptions;
+import io.pqstream.spark.task.RequiredColumns;
+import io.pqstream.spark.types.FileSchema;
+import io.pqstream.spark.types.TypeMapping;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.AccessControlException;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** Walks the page headers of files. It never reads the body of a page. */
 public final class Inspector {
@@ -39,12 +50,12 @@ public final class Inspector {
   public FileReport inspect(FileVersion file) throws IOException {
     try (FileSource source = sources.open(file)) {
       Footer footer = sources.footer(source);
-      String unsupported = FileScan.whyUnsupported(footer);
+      String unsupported = whyUnsupported(footer);
       Verdict verdict = unsupported == null ? Verdict.STREAMS : Verdict.FALLS_BACK;
       return new FileReport(file, verdict, unsupported, survey(source, footer));
     } catch (UnsupportedFileException e) {
       return new FileReport(file, Verdict.FALLS_BACK, e.getMessage(), null);
-    } catch (CorruptFileException e) {
+    } catch (CorruptFileException | SchemaMismatchException e) {
       return new FileReport(file, Verdict.UNREADABLE, e.getMessage(), null);
     } catch (FileNotFoundException
         | NoSuchFileException
@@ -52,6 +63,24 @@ public final class Inspector {
         | AccessControlException e) {
       String reason = "Cannot read " + file.path() + ": " + Failures.oneLine(e);
       return new FileReport(file, Verdict.UNREADABLE, reason, null);
+    }
+  }
+
+  /**
+   * Asks the reader whether it streams every column of a file, as the types that this Spark would
+   * infer by default. Returns its reason if not.
+   */
+  public static @Nullable String whyUnsupported(Footer footer) {
+    TypeMapping defaults = TypeMapping.of(PqStreamOptions.of(Map.of(), Map.of()));
+    StructType schema = new FileSchema(footer, defaults).alone(new HashSet<>());
+    try {
+      // Names are matched exactly, since a file may have two that differ only in case.
+      ScanRequest.of(new RequiredColumns(schema).columns())
+          .withRules(new FieldMatching(true, false, false, false), TimeRules.AS_STORED)
+          .bind(footer);
+      return null;
+    } catch (UnsupportedFileException e) {
+      return e.getMessage();
     }
   }
 

@@ -1,5 +1,6 @@
 package io.pqstream.prune;
 
+import java.io.Serializable;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -8,7 +9,7 @@ import java.util.HexFormat;
  * A value that is not null, in an order where each has a next one. Every type comes down to one of
  * two kinds, and the values of one column are all of one kind.
  */
-public sealed interface Value extends Comparable<Value> {
+public sealed interface Value extends Comparable<Value>, Serializable {
   /** Returns the least value above this one. */
   Value next();
 
@@ -36,6 +37,8 @@ public sealed interface Value extends Comparable<Value> {
 
   /** A string of unsigned bytes, which nobody may change. */
   final class Bytes implements Value {
+    private static final long serialVersionUID = 1L;
+
     private final byte[] bytes;
 
     public Bytes(byte[] bytes) {

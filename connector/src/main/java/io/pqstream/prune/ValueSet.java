@@ -1,5 +1,6 @@
 package io.pqstream.prune;
 
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param startsInside whether the values below the first edge belong to the set
  * @param edges strictly ascending; each is the first value on the other side
  */
-public record ValueSet(boolean startsInside, List<Value> edges) {
+public record ValueSet(boolean startsInside, List<Value> edges) implements Serializable {
   public static final ValueSet ALL = new ValueSet(true, List.of());
   public static final ValueSet NONE = new ValueSet(false, List.of());
 

@@ -17,6 +17,7 @@ import io.pqstream.read.plan.ChunkFetcher;
 import io.pqstream.read.plan.FileSupport;
 import io.pqstream.read.plan.ScanPlanner.PlannedGroup;
 import io.pqstream.read.vector.LongVector;
+import io.pqstream.read.vector.Vector;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -27,8 +28,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes the planned rows of one row group after another into batches. */
@@ -47,9 +46,11 @@ final class BatchReader implements Closeable {
   private final LeafGroup filterLeaves;
   private final LeafGroup otherLeaves;
   private final @Nullable LateFilter filter;
+  private final boolean isLimited;
   private final RowCursor selection = new RowCursor();
-  private final LongVector rowIndexes = new LongVector(DataTypes.LongType);
+  private final LongVector rowIndexes = new LongVector();
   private long firstRowOfGroup;
+  private long rowsLeft;
   private int mostRows;
   private int rowCount;
 
@@ -57,7 +58,10 @@ final class BatchReader implements Closeable {
       ReadContext context,
       BudgetShares shares,
       Projection projection,
-      @Nullable RowFilter rowFilter) {
+      @Nullable RowFilter rowFilter,
+      long limit) {
+    this.isLimited = limit < Long.MAX_VALUE;
+    this.rowsLeft = limit;
     this.context = context;
     this.shares = shares;
     this.account = new Account(context.budget());
@@ -126,7 +130,8 @@ final class BatchReader implements Closeable {
     filterLeaves.locate(fileName, firstRowOfGroup);
     otherLeaves.locate(fileName, firstRowOfGroup);
     if (filter != null) {
-      filter.start(group.rows(), largeRows);
+      // A row that fails the filter must not count towards a limit.
+      filter.start(group.rows(), largeRows || isLimited);
     }
     selection.start(filter == null ? group.rows() : new RowRanges());
   }
@@ -146,25 +151,31 @@ final class BatchReader implements Closeable {
       }
       selection.start(filter.next(mostRows));
     }
-    int rows = otherLeaves.fill(selection.rows(), (int) Math.min(mostRows, selection.remaining()));
+    int wanted = (int) Math.min(mostRows, Math.min(rowsLeft, selection.remaining()));
+    int rows = otherLeaves.fill(selection.rows(), wanted);
     filterLeaves.markBatch(rows);
     otherLeaves.markBatch(rows);
     for (Assembler column : columns) {
       column.assemble(rows);
     }
     rowCount = rows;
+    rowsLeft -= rows;
     return true;
+  }
+
+  boolean reachedLimit() {
+    return rowsLeft <= 0;
   }
 
   int rowCount() {
     return rowCount;
   }
 
-  ColumnVector column(int ordinal) {
+  Vector column(int ordinal) {
     return columns.get(ordinal).vector();
   }
 
-  ColumnVector rowIndexes() {
+  LongVector rowIndexes() {
     if (rowIndexes.values().length < rowCount) {
       rowIndexes.show(account.resize(rowIndexes.values(), rowCount));
     }

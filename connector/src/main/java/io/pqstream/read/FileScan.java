@@ -1,39 +1,33 @@
 package io.pqstream.read;
 
-import io.pqstream.format.Annotation;
-import io.pqstream.format.ByteRange;
 import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.Footer;
 import io.pqstream.format.SchemaNode;
-import io.pqstream.format.UnsupportedFileException;
 import io.pqstream.io.FileSource;
 import io.pqstream.memory.Account;
 import io.pqstream.memory.Closeables;
-import io.pqstream.prune.Predicate;
 import io.pqstream.read.bind.Field;
 import io.pqstream.read.bind.Projection;
-import io.pqstream.read.filter.FilterTranslation;
+import io.pqstream.read.filter.Condition;
+import io.pqstream.read.filter.PruningPredicate;
 import io.pqstream.read.filter.RowFilter;
 import io.pqstream.read.plan.BudgetShares;
 import io.pqstream.read.plan.ChunkFetcher;
 import io.pqstream.read.plan.ExpectedUse;
-import io.pqstream.read.plan.FileSupport;
 import io.pqstream.read.plan.RowGroupSharing;
 import io.pqstream.read.plan.ScanPlanner;
 import io.pqstream.read.plan.ScanPlanner.PlannedGroup;
+import io.pqstream.read.vector.LongVector;
+import io.pqstream.read.vector.Vector;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.spark.sql.sources.Filter;
-import org.apache.spark.sql.vectorized.ColumnVector;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one split of one file as batches, in the task's budget plus one row.
  *
- * <p>It may drop rows that the filters reject, and never drops one that they accept. A batch's
- * vectors are valid until the next call of {@link #next}.
+ * <p>A batch's vectors are valid until the next call of {@link #next}.
  */
 public final class FileScan implements Closeable {
   private final FileSource file;
@@ -60,50 +54,43 @@ public final class FileScan implements Closeable {
   }
 
   /**
-   * Plans the scan of a split. The caller closes {@code file}, after the scan.
+   * Plans the scan. The caller closes {@code file}, after the scan.
    *
-   * @throws UnsupportedFileException if only Spark's reader can read these columns of the file
+   * @throws io.pqstream.format.UnsupportedFileException if these columns cannot be streamed
    */
   public static FileScan open(
-      ReadContext context,
-      FileSource file,
-      Footer footer,
-      Projection projection,
-      List<Filter> filters,
-      ByteRange split)
-      throws IOException {
-    long pieceBytes =
-        context.options().splitRowGroups() ? RowGroupSharing.USUAL_PIECE_BYTES : Long.MAX_VALUE;
-    return open(context, file, footer, projection, filters, split, pieceBytes);
-  }
-
-  static FileScan open(
-      ReadContext context,
-      FileSource file,
-      Footer footer,
-      Projection projection,
-      List<Filter> filters,
-      ByteRange split,
-      long pieceBytes)
-      throws IOException {
-    List<SchemaNode> leaves = projection.leaves().stream().map(Field.Primitive::node).toList();
+      ReadContext context, FileSource file, Footer footer, ScanRequest request) throws IOException {
     Account indexes = new Account(context.budget());
     boolean opened = false;
     try {
-      FileSupport.require(footer, leaves);
-      Predicate predicate =
-          FilterTranslation.toPredicate(filters, projection, projection.timeRules());
-      List<PlannedGroup> plan =
-          new ScanPlanner(context, footer, file, leaves, indexes)
-              .plan(predicate, split, pieceBytes);
+      Projection projection = request.bind(footer);
+      List<SchemaNode> leaves = projection.leaves().stream().map(Field.Primitive::node).toList();
       BudgetShares shares = context.shares(leaves.size());
+      // Only without a condition is it known beforehand which rows will be the first.
+      long mostRows =
+          request.condition().equals(Condition.ANYTHING) ? request.limit() : Long.MAX_VALUE;
+      List<PlannedGroup> plan =
+          new ScanPlanner(
+                  context.pages(),
+                  new RowGroupSharing(footer, file, leaves, request.pieceBytes()),
+                  indexes,
+                  shares.indexes())
+              .plan(
+                  PruningPredicate.of(request.condition(), projection, request.timeRules()),
+                  request.split(),
+                  request.selection(),
+                  mostRows);
       if (file.isRemote()) {
         int batchSize = context.options().batchSize();
         shares = shares.lendingToReadAhead(ExpectedUse.of(footer, leaves, plan, batchSize));
       }
-      BatchReader batches =
-          new BatchReader(context, shares, projection, rowFilter(context, projection, filters));
-      ChunkFetcher fetcher = new ChunkFetcher(context, shares, file, footer, leaves, plan);
+      RowFilter filter =
+          RowFilter.of(
+              request.condition(),
+              request.columns(),
+              ordinal -> projection.fields().get(ordinal) instanceof Field.Primitive);
+      BatchReader batches = new BatchReader(context, shares, projection, filter, request.limit());
+      ChunkFetcher fetcher = new ChunkFetcher(context.pages(), shares, file, footer, leaves, plan);
       opened = true;
       return new FileScan(file, footer, indexes, plan, batches, fetcher);
     } catch (CorruptFileException e) {
@@ -115,35 +102,11 @@ public final class FileScan implements Closeable {
     }
   }
 
-  private static @Nullable RowFilter rowFilter(
-      ReadContext context, Projection projection, List<Filter> filters) {
-    return context.options().filterRows() && !filters.isEmpty()
-        ? RowFilter.of(
-            filters,
-            projection.requested(),
-            ordinal -> projection.fields().get(ordinal) instanceof Field.Primitive)
-        : null;
-  }
-
-  /** Returns why some column of a file needs Spark's reader, or null if every one streams. */
-  public static @Nullable String whyUnsupported(Footer footer) {
-    for (SchemaNode leaf : footer.schema().leaves()) {
-      for (SchemaNode node = leaf, parent; (parent = node.parent()) != null; node = parent) {
-        if (parent.annotation() == Annotation.Simple.VARIANT && node.name().equals("typed_value")) {
-          return "its column " + parent + " is a shredded variant";
-        }
-      }
-    }
-    try {
-      FileSupport.require(footer, footer.schema().leaves());
-      return null;
-    } catch (UnsupportedFileException e) {
-      return e.getMessage();
-    }
-  }
-
   /** Reads the next batch, which has at least one row, or returns false at the end. */
   public boolean next() throws IOException {
+    if (batches.reachedLimit()) {
+      return false;
+    }
     if (batches.rowCount() > 0) {
       // A small limit never asks for a second batch.
       fetcher.widen();
@@ -166,12 +129,12 @@ public final class FileScan implements Closeable {
   }
 
   /** Returns the vector of a requested column. It is the same object for every batch. */
-  public ColumnVector column(int ordinal) {
+  public Vector column(int ordinal) {
     return batches.column(ordinal);
   }
 
   /** Returns the position in the file of each row of the batch. */
-  public ColumnVector rowIndexes() {
+  public LongVector rowIndexes() {
     return batches.rowIndexes();
   }
 

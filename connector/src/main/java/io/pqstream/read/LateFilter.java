@@ -5,9 +5,9 @@ import io.pqstream.prune.RowRanges;
 import io.pqstream.read.assemble.Assembler;
 import io.pqstream.read.filter.RowFilter;
 import io.pqstream.read.page.ReadCounters;
+import io.pqstream.read.vector.Vector;
 import java.io.IOException;
 import java.util.List;
-import org.apache.spark.sql.vectorized.ColumnVector;
 
 /**
  * Late materialisation: reads the filter columns for a stretch of rows, and tells which of those
@@ -26,14 +26,14 @@ final class LateFilter {
   private final int[] ordinals;
   private final LeafGroup leaves;
   private final List<Assembler> columns;
-  private final ColumnVector[] vectors;
+  private final Vector[] vectors;
   private final ReadCounters counters;
   private final Account account;
   private final RowCursor candidates = new RowCursor();
   private final RowRanges selected = new RowRanges();
   private int[] survivors = {};
   private int[] scratch = {};
-  private boolean largeRows;
+  private boolean thorough;
   private int rest;
   private int restLeft;
 
@@ -48,7 +48,7 @@ final class LateFilter {
     this.ordinals = filter.ordinals();
     this.leaves = leaves;
     this.columns = columns;
-    this.vectors = columns.stream().map(Assembler::vector).toArray(ColumnVector[]::new);
+    this.vectors = columns.stream().map(Assembler::vector).toArray(Vector[]::new);
     this.counters = counters;
     this.account = account;
   }
@@ -56,11 +56,11 @@ final class LateFilter {
   /**
    * Moves to a row group.
    *
-   * @param othersAreLarge whether the other columns cost so much that every row is worth dropping
+   * @param dropsEveryRow whether no row that fails may pass, however little dropping it saves
    */
-  void start(RowRanges rows, boolean othersAreLarge) {
+  void start(RowRanges rows, boolean dropsEveryRow) {
     candidates.start(rows);
-    largeRows = othersAreLarge;
+    thorough = dropsEveryRow;
     restLeft = 0;
   }
 
@@ -108,7 +108,7 @@ final class LateFilter {
       columns.get(ordinal).assemble(count);
     }
     int kept = filter.select(vectors, count, survivors);
-    if (largeRows || (long) runs(kept) * ROWS_WORTH_A_GAP <= count - kept || kept == 0) {
+    if (thorough || (long) runs(kept) * ROWS_WORTH_A_GAP <= count - kept || kept == 0) {
       rest = 0;
       return kept;
     }

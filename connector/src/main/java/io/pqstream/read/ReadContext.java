@@ -8,16 +8,12 @@ import io.pqstream.memory.Workspace;
 import io.pqstream.read.page.PageContext;
 import io.pqstream.read.page.ReadCounters;
 import io.pqstream.read.plan.BudgetShares;
+import io.pqstream.read.type.Column;
+import io.pqstream.read.type.ColumnType;
 import io.pqstream.read.values.Scratch;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.MapType;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.UserDefinedType;
 
 /** What one task keeps from file to file: options, codec contexts, scratch buffers and counters. */
 public final class ReadContext implements Closeable {
@@ -47,21 +43,10 @@ public final class ReadContext implements Closeable {
   }
 
   /** Returns the budget in which ordinary files with these columns are read without spilling. */
-  public static long usefulBudget(StructType requested) {
-    return Math.max(SMALLEST_AUTOMATIC_BUDGET, leafCount(requested) * USEFUL_BYTES_OF_A_LEAF);
-  }
-
-  private static long leafCount(DataType type) {
-    if (type instanceof StructType struct) {
-      return Arrays.stream(struct.fields()).mapToLong(field -> leafCount(field.dataType())).sum();
-    }
-    if (type instanceof ArrayType array) {
-      return leafCount(array.elementType());
-    }
-    if (type instanceof MapType map) {
-      return leafCount(map.keyType()) + leafCount(map.valueType());
-    }
-    return type instanceof UserDefinedType<?> defined ? leafCount(defined.sqlType()) : 1;
+  public static long usefulBudget(List<Column> requested) {
+    return Math.max(
+        SMALLEST_AUTOMATIC_BUDGET,
+        new ColumnType.Struct(requested).leafCount() * USEFUL_BYTES_OF_A_LEAF);
   }
 
   public ReadCounters counters() {

@@ -1,6 +1,6 @@
 /**
- * Turns pages into batches of column vectors, within a budget. May use Spark's public types,
- * filters and vectors.
+ * Turns a {@link io.pqstream.read.ScanRequest} into batches of plain buffers, within a budget. It
+ * knows no query engine.
  */
 @NullMarked
 package io.pqstream.read;

@@ -1,6 +1,7 @@
 package io.pqstream.spark;
 
 import io.pqstream.spark.extension.ReplaceParquet;
+import io.pqstream.spark.extension.Sessions;
 import io.pqstream.spark.shim.SparkInternal;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -15,12 +16,15 @@ import scala.runtime.BoxedUnit;
 public final class PqStreamExtensions extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
-    SparkInternal.PLAN_REWRITING.ifLinked(() -> ReplaceParquet.inject(extensions));
+    if (SparkInternal.PLAN_REWRITING.isLinked()) {
+      extensions.injectOptimizerRule(ReplaceParquet::new);
+    }
     return BoxedUnit.UNIT;
   }
 
   /** Has the same effect on a session that has already started. Calling it again does nothing. */
   public static void enable(SparkSession spark) {
-    SparkInternal.PLAN_REWRITING.requireToRun(() -> ReplaceParquet.addTo(spark));
+    SparkInternal.PLAN_REWRITING.require();
+    Sessions.addRule(spark, new ReplaceParquet(spark));
   }
 }

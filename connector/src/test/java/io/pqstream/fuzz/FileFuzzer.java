@@ -9,13 +9,13 @@ import io.pqstream.memory.Workspace;
 import io.pqstream.read.FileScan;
 import io.pqstream.read.ReadContext;
 import io.pqstream.read.ReadOptions;
-import io.pqstream.read.bind.Projection;
 import io.pqstream.read.bind.SchemaMismatchException;
+import io.pqstream.read.page.Checksums;
 import io.pqstream.read.type.FieldMatching;
 import io.pqstream.read.type.TimeRules;
+import io.pqstream.testing.Requests;
 import io.pqstream.testing.UnbufferedSource;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
@@ -80,18 +80,22 @@ public final class FileFuzzer {
 
   private long scan(FileSource source, Workspace workspace, int choices) throws IOException {
     Footer footer = Footer.read(source, source.length());
-    Projection projection =
-        Projection.of(footer.schema(), SeedFiles.COLUMNS, EXACT_NAMES, TimeRules.AS_STORED);
-    ReadOptions options =
-        new ReadOptions((choices & 2) == 0 ? 256 : 7, ReadOptions.Checksums.VERIFY, true, true);
+
+    ReadOptions options = new ReadOptions((choices & 2) == 0 ? 256 : 7, Checksums.VERIFY);
     List<Filter> filters = FILTERS.get(choices >> 2 & 3);
     ByteRange split = new ByteRange((choices & 16) == 0 ? 0 : source.length() / 4, source.length());
     long rows = 0;
     try (ReadContext context = new ReadContext(workspace, options);
-        FileScan scan = FileScan.open(context, source, footer, projection, filters, split)) {
+        FileScan scan =
+            FileScan.open(
+                context,
+                source,
+                footer,
+                Requests.of(SeedFiles.COLUMNS, filters)
+                    .withRules(EXACT_NAMES, TimeRules.AS_STORED)
+                    .withSplit(split))) {
       while (values < MOST_VALUES && scan.next()) {
-        ColumnVector[] columns = new ColumnVector[SeedFiles.COLUMNS.size()];
-        Arrays.setAll(columns, scan::column);
+        ColumnVector[] columns = Requests.views(scan, SeedFiles.COLUMNS);
         ColumnarBatch batch = new ColumnarBatch(columns, scan.rowCount());
         for (int row = 0; row < scan.rowCount(); row++, rows++) {
           visitFields(batch.getRow(row), SeedFiles.COLUMNS);

@@ -12,24 +12,25 @@ import io.pqstream.memory.Workspace;
 import io.pqstream.read.FileScan;
 import io.pqstream.read.ReadContext;
 import io.pqstream.read.ReadOptions;
-import io.pqstream.read.ReadOptions.Checksums;
-import io.pqstream.read.SmallPieces;
-import io.pqstream.read.bind.Projection;
+import io.pqstream.read.ScanRequest;
+import io.pqstream.read.page.Checksums;
+import io.pqstream.spark.conf.PqStreamOptions;
+import io.pqstream.spark.filter.SourceFilters;
 import io.pqstream.spark.task.FileSemantics;
+import io.pqstream.spark.task.RequiredColumns;
+import io.pqstream.testing.Requests;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.sources.Filter;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** How pqstream is made to read: with how much room, in which batches and in how many splits. */
@@ -66,17 +67,20 @@ record ScanSettings(int budget, int batchSize, int splits, Checksums checksums) 
     List<IndexedRow> rows = new ArrayList<>();
     FileSources sources = new FileSources(HADOOP, FetchOptions.DEFAULT);
     FileVersion version = new FileVersion(path.toUri().toString(), Files.size(path), 0, null);
-    ReadOptions options = new ReadOptions(batchSize, checksums, true, true);
-    SmallPieces pieces = new SmallPieces(Math.max(1, version.length() / 8));
+    ReadOptions options = new ReadOptions(batchSize, checksums);
+    long pieceBytes = Math.max(1, version.length() / 8);
     try (Workspace workspace = Workspace.of(budget)) {
       try (ReadContext context = new ReadContext(workspace, options);
           FileSource file = sources.open(version)) {
         Footer footer = sources.footer(file);
-        Projection projection =
-            FileSemantics.of(spark, Map.of()).bind(footer, requested).projection();
+        ScanRequest request =
+            new FileSemantics(PqStreamOptions.of(spark, Map.of()))
+                .request(footer, new RequiredColumns(requested))
+                .withCondition(SourceFilters.toCondition(filters, requested));
         for (long start = 0; start < version.length(); start += splitBytes(path)) {
           ByteRange split = new ByteRange(start, start + splitBytes(path));
-          try (FileScan scan = pieces.open(context, file, footer, projection, filters, split)) {
+          try (FileScan scan =
+              FileScan.open(context, file, footer, request.withSplit(split, pieceBytes))) {
             drain(scan, requested, rows);
           }
         }
@@ -91,16 +95,11 @@ record ScanSettings(int budget, int batchSize, int splits, Checksums checksums) 
       throws IOException {
     while (scan.next()) {
       assertThat(scan.rowCount()).isBetween(1, batchSize);
-      ColumnarBatch batch =
-          new ColumnarBatch(
-              IntStream.range(0, requested.size())
-                  .mapToObj(scan::column)
-                  .toArray(ColumnVector[]::new),
-              scan.rowCount());
+      ColumnarBatch batch = new ColumnarBatch(Requests.views(scan, requested), scan.rowCount());
       for (int row = 0; row < scan.rowCount(); row++) {
         into.add(
             new IndexedRow(
-                scan.rowIndexes().getLong(row), RowText.of(batch.getRow(row), requested)));
+                scan.rowIndexes().values()[row], RowText.of(batch.getRow(row), requested)));
       }
     }
   }

@@ -7,12 +7,11 @@ import io.pqstream.format.ByteSource;
 import io.pqstream.format.Footer;
 import io.pqstream.format.ThriftStructs;
 import io.pqstream.memory.Workspace;
-import io.pqstream.read.bind.Projection;
-import io.pqstream.read.filter.FilterTranslation;
 import io.pqstream.read.type.FieldMatching;
 import io.pqstream.read.type.TimeRules;
 import io.pqstream.spark.write.InMemoryOutputFile;
 import io.pqstream.testing.ThriftFooters;
+import io.pqstream.testing.Requests;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -143,9 +142,9 @@ public final class PrunedFile {
   }
 
   Predicate predicate(Filter... filters) {
-    Projection projection =
-        Projection.of(footer().schema(), requested, FieldMatching.DEFAULT, rules);
-    return FilterTranslation.toPredicate(List.of(filters), projection, rules);
+    return Requests.of(requested, List.of(filters))
+        .withRules(FieldMatching.DEFAULT, rules)
+        .predicate(footer());
   }
 
   Footer footer() {

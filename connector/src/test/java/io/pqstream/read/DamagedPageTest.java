@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pqstream.format.CorruptFileException;
-import io.pqstream.read.ReadOptions.Checksums;
+import io.pqstream.read.page.Checksums;
 import java.io.IOException;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.junit.jupiter.api.Test;
@@ -65,7 +65,7 @@ class DamagedPageTest {
   }
 
   private static ReadOptions with(Checksums checksums) {
-    return new ReadOptions(4096, checksums, true, true);
+    return new ReadOptions(4096, checksums);
   }
 
   private static byte[] damaged(CompressionCodecName codec, boolean dictionary) {

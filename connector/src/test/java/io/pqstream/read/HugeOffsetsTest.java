@@ -2,13 +2,10 @@ package io.pqstream.read;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pqstream.format.ByteRange;
 import io.pqstream.format.Footer;
 import io.pqstream.format.LittleEndian;
 import io.pqstream.memory.Workspace;
-import io.pqstream.read.bind.Projection;
-import io.pqstream.read.type.FieldMatching;
-import io.pqstream.read.type.TimeRules;
+import io.pqstream.testing.Requests;
 import io.pqstream.testing.UnbufferedSource;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -30,6 +27,7 @@ import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnVector;
 import org.junit.jupiter.api.Test;
 
 /** Sizes and positions that an int cannot hold, in a file that is mostly holes. */
@@ -45,18 +43,17 @@ class HugeOffsetsTest {
     assertThat(file.length()).isGreaterThan(1L << 32);
     Footer footer = Footer.read(file, file.length());
     StructType schema = StructType.fromDDL("text string, id int");
-    Projection projection =
-        Projection.of(footer.schema(), schema, FieldMatching.DEFAULT, TimeRules.AS_STORED);
-    ByteRange whole = new ByteRange(0, file.length());
+
     List<List<Integer>> rows = new ArrayList<>();
     try (Workspace workspace = Workspace.of(BUDGET);
         ReadContext context = new ReadContext(workspace, ReadOptions.DEFAULT);
-        FileScan scan = FileScan.open(context, file, footer, projection, List.of(), whole)) {
+        FileScan scan = FileScan.open(context, file, footer, Requests.of(schema, List.of()))) {
+      ColumnVector[] columns = Requests.views(scan, schema);
       while (scan.next()) {
         for (int row = 0; row < scan.rowCount(); row++) {
-          byte[] text = scan.column(0).getBinary(row);
+          byte[] text = columns[0].getBinary(row);
           int last = LittleEndian.getInt(text, text.length - Integer.BYTES);
-          rows.add(List.of(text.length, last, scan.column(1).getInt(row)));
+          rows.add(List.of(text.length, last, columns[1].getInt(row)));
         }
       }
       assertThat(workspace.budget().peak()).isLessThanOrEqualTo(BUDGET);

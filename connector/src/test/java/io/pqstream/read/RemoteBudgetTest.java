@@ -2,16 +2,13 @@ package io.pqstream.read;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pqstream.format.ByteRange;
 import io.pqstream.format.Footer;
 import io.pqstream.io.FetchOptions;
 import io.pqstream.io.FileSource;
 import io.pqstream.io.RemoteStore;
 import io.pqstream.io.open.FileSources;
 import io.pqstream.memory.Workspace;
-import io.pqstream.read.bind.Projection;
-import io.pqstream.read.type.FieldMatching;
-import io.pqstream.read.type.TimeRules;
+import io.pqstream.testing.Requests;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,15 +50,9 @@ class RemoteBudgetTest {
         ReadContext context = new ReadContext(workspace, ReadOptions.DEFAULT);
         FileSource file = sources.open(RemoteStore.list(path))) {
       Footer footer = sources.footer(file);
-      Projection projection =
-          Projection.of(
-              footer.schema(),
-              StructType.fromDDL("value binary"),
-              FieldMatching.DEFAULT,
-              TimeRules.AS_STORED);
-      ByteRange whole = new ByteRange(0, file.length());
+      ScanRequest request = Requests.of(StructType.fromDDL("value binary"), List.of());
       int rows = 0;
-      try (FileScan scan = FileScan.open(context, file, footer, projection, List.of(), whole)) {
+      try (FileScan scan = FileScan.open(context, file, footer, request)) {
         while (scan.next()) {
           rows += scan.rowCount();
           held.add(workspace.budget().used());

@@ -7,10 +7,8 @@ import io.pqstream.format.Footer;
 import io.pqstream.io.ReadAhead;
 import io.pqstream.memory.MemoryBudget;
 import io.pqstream.memory.Workspace;
-import io.pqstream.read.bind.Projection;
 import io.pqstream.read.page.ReadCounters;
-import io.pqstream.read.type.FieldMatching;
-import io.pqstream.read.type.TimeRules;
+import io.pqstream.testing.Requests;
 import io.pqstream.testing.UnbufferedSource;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -80,12 +78,10 @@ final class SampleScan {
     Source source = new Source();
     Footer footer = Footer.read(source, file.length);
     bytesRead = 0;
-    Projection projection =
-        Projection.of(footer.schema(), schema, FieldMatching.DEFAULT, TimeRules.AS_STORED);
+    ScanRequest request = Requests.of(schema, filters).withSplit(split, pieceBytes);
     try (Workspace workspace = Workspace.of(budget)) {
       try (ReadContext context = new ReadContext(workspace, options);
-          FileScan scan =
-              FileScan.open(context, source, footer, projection, filters, split, pieceBytes)) {
+          FileScan scan = FileScan.open(context, source, footer, request)) {
         counters = context.counters();
         while (rows.size() < limit && scan.next()) {
           collect(scan);
@@ -121,14 +117,15 @@ final class SampleScan {
 
   private void collect(FileScan scan) {
     assertThat(scan.rowCount()).isBetween(1, options.batchSize());
-    ColumnVector indexes = scan.rowIndexes();
+    long[] indexes = scan.rowIndexes().values();
+    ColumnVector[] columns = Requests.views(scan, schema);
     for (int row = 0; row < scan.rowCount(); row++) {
       List<Object> values = new ArrayList<>();
       for (int column = 0; column < schema.size(); column++) {
-        values.add(value(scan.column(column), row));
+        values.add(value(columns[column], row));
       }
       rows.add(values);
-      rowIndexes.add(indexes.getLong(row));
+      rowIndexes.add(indexes[row]);
     }
   }
 

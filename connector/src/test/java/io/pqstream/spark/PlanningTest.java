@@ -56,11 +56,11 @@ class PlanningTest {
     String first = all.select("_metadata.file_path").first().getString(0);
     Dataset<Row> one = all.where(all.col("_metadata.file_path").equalTo(first));
     assertThat(one.collectAsList()).hasSize(100);
-    assertThat(plan(one)).contains("Files: 1 of 6");
+    assertThat(Queries.scanMetric(one, "numFiles")).isOne();
   }
 
   @Test
-  void leavesSubqueriesOnPartitionsToSpark() {
+  void aSubqueryMayReadTheTableThatItPrunes() {
     events().createOrReplaceTempView("planned");
     String lastDay = "select id from planned where day = (select max(day) from planned)";
     assertThat(session().sql(lastDay).count()).isEqualTo(200);
@@ -78,7 +78,7 @@ class PlanningTest {
     Dataset<Row> joined = events().join(days, "day");
     assertThat(joined.collectAsList()).hasSize(200);
     assertThat(plan(joined)).contains("BroadcastHashJoin", "dynamicpruning");
-    assertThat(metric(joined, "numOutputRows")).isBetween(201L, 202L);
+    assertThat(Queries.scanMetric(joined, "numOutputRows")).isEqualTo(200);
   }
 
   @Test

@@ -20,11 +20,11 @@ import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
-import scala.collection.Seq;
 
 /** Makes data with Spark's own writer, and looks into the plans of queries that have run. */
 public final class Queries {
@@ -88,6 +88,14 @@ public final class Queries {
     return metric(query, metric.key());
   }
 
+  /** Returns the sum of one of Spark's own metrics over the V1 scans of a collected query. */
+  public static long scanMetric(Dataset<?> query, String key) {
+    return nodes(query).stream()
+        .filter(FileSourceScanExec.class::isInstance)
+        .mapToLong(scan -> scan.metrics().apply(key).value())
+        .sum();
+  }
+
   public static long metric(Dataset<?> query, String key) {
     return nodes(query).stream()
         .filter(BatchScanExec.class::isInstance)
@@ -102,7 +110,7 @@ public final class Queries {
     onEachTask(
         queries,
         end ->
-            Queries.<AccumulableInfo>list(end.taskInfo(), "accumulables").stream()
+            ScalaCollections.<AccumulableInfo>list(end.taskInfo(), "accumulables").stream()
                 .filter(update -> update.name().contains(name))
                 .forEach(update -> sum.addAndGet((Long) update.update().get())));
     return sum.get();
@@ -139,7 +147,7 @@ public final class Queries {
       } else if (node instanceof QueryStageExec stage) {
         nodes.add(stage.plan());
       } else {
-        nodes.addAll(list(node, "children"));
+        nodes.addAll(ScalaCollections.list(node, "children"));
       }
     }
     return nodes;
@@ -147,15 +155,5 @@ public final class Queries {
 
   public static String plan(Dataset<?> query) {
     return query.queryExecution().executedPlan().toString();
-  }
-
-  /** Calls a getter of a {@code Seq}, whose descriptor differs between versions of Scala. */
-  @SuppressWarnings("unchecked")
-  private static <T> List<T> list(Object owner, String getter) {
-    try {
-      return ScalaCollections.toJava((Seq<T>) owner.getClass().getMethod(getter).invoke(owner));
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError(getter, e);
-    }
   }
 }

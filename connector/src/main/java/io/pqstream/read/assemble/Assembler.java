@@ -5,7 +5,7 @@ import io.pqstream.memory.Account;
 import io.pqstream.read.bind.Field;
 import io.pqstream.read.leaf.LeafBuffer;
 import io.pqstream.read.leaf.Levels;
-import io.pqstream.read.vector.FieldVector;
+import io.pqstream.read.vector.Vector;
 import java.util.List;
 import java.util.function.Function;
 
@@ -18,7 +18,7 @@ import java.util.function.Function;
  * the guide, is enough.
  */
 public abstract sealed class Assembler
-    permits AbsentAssembler, PrimitiveAssembler, StructAssembler, CollectionAssembler {
+    permits ConstantAssembler, PrimitiveAssembler, StructAssembler, CollectionAssembler {
   /**
    * The entries that start a slot: those that repeat at no deeper level than {@code repetition} and
    * are defined at least to {@code definition}.
@@ -52,14 +52,16 @@ public abstract sealed class Assembler
     if (field instanceof Field.Collection collection) {
       return new CollectionAssembler(collection, slots, sources);
     }
-    return new AbsentAssembler(field);
+    return field instanceof Field.AllNull nulls
+        ? new ConstantAssembler(nulls, sources)
+        : new ConstantAssembler((Field.Constant) field);
   }
 
   public static List<Assembler> ofAll(List<Field> fields, Slots slots, Sources sources) {
     return fields.stream().map(field -> of(field, slots, sources)).toList();
   }
 
-  public abstract FieldVector vector();
+  public abstract Vector vector();
 
   /** Shows the batch, in which the field's parent found {@code count} slots. */
   public abstract void assemble(int count);

@@ -6,8 +6,8 @@ import io.pqstream.memory.Account;
 import io.pqstream.read.bind.Field;
 import io.pqstream.read.leaf.LeafBuffer;
 import io.pqstream.read.leaf.Levels;
-import io.pqstream.read.vector.CollectionVector;
-import io.pqstream.read.vector.FieldVector;
+import io.pqstream.read.vector.NestedVector;
+import io.pqstream.read.vector.Vector;
 import java.util.List;
 
 /** Assembles an array or a map: for each slot, whether it is null and where its elements start. */
@@ -18,7 +18,7 @@ final class CollectionAssembler extends Assembler {
   private final LeafBuffer guide;
   private final Account account;
   private final List<Assembler> children;
-  private final CollectionVector vector;
+  private final NestedVector vector;
   private int[] offsets = {};
   private byte[] levels = {};
 
@@ -29,12 +29,11 @@ final class CollectionAssembler extends Assembler {
     this.guide = sources.buffers().apply(field.guide());
     this.account = sources.account();
     this.children = ofAll(field.children(), elements, sources);
-    this.vector =
-        new CollectionVector(field.type(), children.stream().map(Assembler::vector).toList());
+    this.vector = new NestedVector(children.stream().map(Assembler::vector).toList());
   }
 
   @Override
-  public FieldVector vector() {
+  public Vector vector() {
     return vector;
   }
 

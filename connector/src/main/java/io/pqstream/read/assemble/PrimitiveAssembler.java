@@ -9,9 +9,9 @@ import io.pqstream.read.values.IntValues;
 import io.pqstream.read.values.LongValues;
 import io.pqstream.read.values.Values;
 import io.pqstream.read.vector.BinaryVector;
-import io.pqstream.read.vector.FieldVector;
 import io.pqstream.read.vector.IntVector;
 import io.pqstream.read.vector.LongVector;
+import io.pqstream.read.vector.Vector;
 
 /**
  * Assembles a leaf. Without nulls the vector shows the leaf's own array; with them, the values are
@@ -28,7 +28,7 @@ final class PrimitiveAssembler extends Assembler {
   private final int definedAt;
   private final SlotLevels nulls;
   private final Account account;
-  private final FieldVector vector;
+  private final Vector vector;
   private int[] ints = NO_INTS;
   private long[] longs = NO_LONGS;
 
@@ -38,16 +38,16 @@ final class PrimitiveAssembler extends Assembler {
     this.nulls = new SlotLevels(field.node(), slots, field, sources);
     this.account = sources.account();
     if (buffer.values() instanceof BinaryValues binaries) {
-      this.vector = new BinaryVector(field.type(), binaries);
+      this.vector = new BinaryVector(binaries);
     } else if (buffer.values() instanceof LongValues) {
-      this.vector = new LongVector(field.type());
+      this.vector = new LongVector();
     } else {
-      this.vector = new IntVector(field.type());
+      this.vector = new IntVector();
     }
   }
 
   @Override
-  public FieldVector vector() {
+  public Vector vector() {
     return vector;
   }
 

@@ -5,7 +5,7 @@ import io.pqstream.memory.Account;
 import io.pqstream.read.bind.Field;
 import io.pqstream.read.leaf.LeafBuffer;
 import io.pqstream.read.leaf.Levels;
-import io.pqstream.read.vector.FieldVector;
+import io.pqstream.read.vector.Vector;
 
 /** Finds the nulls of a struct or a leaf, as one definition level for each of its slots. */
 final class SlotLevels {
@@ -29,7 +29,7 @@ final class SlotLevels {
   }
 
   /** Sets the nulls of a vector with {@code count} slots, and returns how many there are. */
-  int show(FieldVector vector, int count) {
+  int show(Vector vector, int count) {
     int definedAt = field.definitionLevel();
     int nulls;
     if (oneEntryToASlot) {
@@ -52,7 +52,7 @@ final class SlotLevels {
     return shown;
   }
 
-  void clear(FieldVector vector) {
+  void clear(Vector vector) {
     shown = NONE;
     vector.showNulls(NONE, 0, 0);
     if (gathered.length > guide.capacity() + 1) {

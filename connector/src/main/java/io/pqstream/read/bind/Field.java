@@ -2,37 +2,46 @@ package io.pqstream.read.bind;
 
 import io.pqstream.format.SchemaNode;
 import io.pqstream.read.convert.Conversion;
+import io.pqstream.read.type.ColumnType;
 import java.util.List;
-import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
 /** A requested field, matched with the part of a file that holds it. */
 public sealed interface Field {
-  /** Returns the Spark type, in which a user-defined type has given way to what it stores. */
-  DataType type();
-
   /**
    * One column chunk in each row group.
    *
    * @param conversion null for a leaf that is read only for its levels
    */
-  record Primitive(DataType type, SchemaNode node, @Nullable Conversion conversion)
-      implements Field {}
+  record Primitive(ColumnType type, SchemaNode node, @Nullable Conversion conversion)
+      implements Field {
+    static Primitive levelsOf(SchemaNode leaf) {
+      return new Primitive(ColumnType.Simple.NULL, leaf, null);
+    }
+  }
 
   /**
-   * Null in every row.
+   * The same in every row.
    *
-   * @param missing true if the file lacks the field, and false if it has it with no values
+   * @param missing whether that is because the file lacks the field
    */
-  record Absent(DataType type, boolean missing) implements Field {}
+  record Constant(@Nullable Object value, boolean missing) implements Field {
+    static final Constant MISSING = new Constant(null, true);
+    static final Constant NULL = new Constant(null, false);
+  }
+
+  /**
+   * A leaf of a type that cannot be converted, which the footer says holds only nulls. Writers
+   * miscount, so its levels are read, and a value among them is a mismatch.
+   */
+  record AllNull(ColumnType requested, Primitive levels) implements Field {}
 
   /**
    * A struct, or a variant.
    *
    * @param guide the leaf below {@code node} whose levels tell where the struct is null
    */
-  record Struct(DataType type, SchemaNode node, List<Field> children, Primitive guide)
-      implements Field {}
+  record Struct(SchemaNode node, List<Field> children, Primitive guide) implements Field {}
 
   /**
    * An array, whose one child is the element, or a map, whose two are the key and the value.
@@ -40,6 +49,5 @@ public sealed interface Field {
    * @param repeated the field of the file that occurs once for each element
    * @param guide the leaf at or below it whose levels tell where each collection starts
    */
-  record Collection(DataType type, SchemaNode repeated, List<Field> children, Primitive guide)
-      implements Field {}
+  record Collection(SchemaNode repeated, List<Field> children, Primitive guide) implements Field {}
 }

@@ -1,121 +1,117 @@
 package io.pqstream.read.bind;
 
-import io.pqstream.format.Annotation.Simple;
+import io.pqstream.format.Annotation;
+import io.pqstream.format.Footer;
+import io.pqstream.format.NullColumns;
+import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.format.UnsupportedFileException;
 import io.pqstream.read.convert.Conversion;
 import io.pqstream.read.convert.Conversions;
+import io.pqstream.read.type.Column;
+import io.pqstream.read.type.ColumnType;
 import io.pqstream.read.type.FieldMatching;
 import io.pqstream.read.type.TimeRules;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.MapType;
-import org.apache.spark.sql.types.NullType;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.UserDefinedType;
 import org.jspecify.annotations.Nullable;
 
 /** Walks a requested type and a file's schema together, through every shape of list and map. */
 final class FieldBinder {
-  private static final StructType VARIANT_PARTS =
-      new StructType().add("value", DataTypes.BinaryType).add("metadata", DataTypes.BinaryType);
+  private static final List<Column> VARIANT_PARTS =
+      List.of(
+          Column.named("value", ColumnType.Simple.BINARY),
+          Column.named("metadata", ColumnType.Simple.BINARY));
 
   /** Prefers a leaf with few entries to a row, and then one with narrow values. */
   private static final Comparator<SchemaNode> CHEAPEST =
       Comparator.comparingInt(SchemaNode::repetitionLevel)
-          .thenComparing(leaf -> leaf.type() == io.pqstream.format.PhysicalType.BYTE_ARRAY)
+          .thenComparing(leaf -> leaf.type() == PhysicalType.BYTE_ARRAY)
           .thenComparingInt(SchemaNode::fixedWidth);
 
+  private final Footer footer;
   private final FieldMatching matching;
   private final TimeRules timeRules;
   private final boolean fileHasIds;
-  private final Predicate<SchemaNode> holdsOnlyNulls;
 
-  FieldBinder(
-      SchemaNode root,
-      FieldMatching matching,
-      TimeRules timeRules,
-      Predicate<SchemaNode> holdsOnlyNulls) {
-    this.holdsOnlyNulls = holdsOnlyNulls;
+  FieldBinder(Footer footer, FieldMatching matching, TimeRules timeRules) {
+    this.footer = footer;
     this.matching = matching;
     this.timeRules = timeRules;
-    this.fileHasIds = matching.byFieldId() && FieldFinder.hasIds(root);
+    this.fileHasIds = matching.byFieldId() && FieldFinder.hasIds(footer.schema().root());
   }
 
-  /** Binds each field of a struct among the children of a group. */
-  List<Field> bindAll(SchemaNode group, StructType requested) {
+  /** Binds each of some columns among the children of a group. */
+  List<Field> bindAll(SchemaNode group, List<Column> requested) {
     FieldFinder finder = new FieldFinder(group, matching, fileHasIds);
     List<Field> fields = new ArrayList<>();
-    for (StructField field : requested.fields()) {
-      SchemaNode node = finder.find(field);
-      DataType type = stored(field.dataType());
-      Field bound = node == null ? new Field.Absent(type, true) : bind(node, type);
-      // A column that the file has must not take a default value, even if its fields are missing.
-      boolean present = node != null && group.parent() == null && bound instanceof Field.Absent;
-      fields.add(present ? new Field.Absent(type, false) : bound);
+    for (Column column : requested) {
+      SchemaNode node = column.isConstant() ? null : finder.find(column);
+      fields.add(
+          node == null
+              ? new Field.Constant(column.value().get(), !column.isConstant())
+              : bind(node, column.type()));
     }
     return fields;
   }
 
-  private Field bind(SchemaNode node, DataType requested) {
+  private Field bind(SchemaNode node, ColumnType type) {
     if (!node.isRepeated()) {
-      return bindOccurrence(node, requested);
+      return bindOccurrence(node, type);
     }
     // A repeated field outside any LIST or MAP is a required list of required elements.
-    if (stored(requested) instanceof ArrayType array) {
-      return collection(array, node, List.of(bindOccurrence(node, array.elementType())));
+    if (type instanceof ColumnType.Array array) {
+      return collection(node, List.of(bindOccurrence(node, array.element())));
     }
-    throw new SchemaMismatchException(node, requested);
+    throw new SchemaMismatchException(node, type);
   }
 
   /** Binds a field as if it did not repeat. */
-  private Field bindOccurrence(SchemaNode node, DataType requested) {
-    DataType type = stored(requested);
+  private Field bindOccurrence(SchemaNode node, ColumnType type) {
     if (node.isLeaf()) {
       return bindLeaf(node, type);
     }
     if (leaves(node).findAny().isEmpty()) {
-      return new Field.Absent(type, true);
+      return Field.Constant.MISSING;
     }
-    if (type instanceof StructType struct && !isCollection(node)) {
-      return struct(type, node, bindAll(node, struct));
+    if (type instanceof ColumnType.Struct struct && !isCollection(node)) {
+      return struct(node, bindAll(node, struct.fields()));
     }
-    if (type.typeName().equals("variant")) {
-      return bindVariant(node, type);
+    if (type == ColumnType.Simple.VARIANT) {
+      return bindVariant(node);
     }
     SchemaNode repeated = node.children().get(0);
     if (node.children().size() == 1 && repeated.isRepeated()) {
       List<SchemaNode> parts = repeated.children();
-      if (type instanceof ArrayType array) {
+      if (type instanceof ColumnType.Array array) {
+        // Spark infers a list of lists where the format has a list of structs of one list. Tables
+        // keep such schemas, so the requested element decides.
         boolean isElement =
-            node.annotation() == Simple.LIST
-                ? LegacyLists.isElement(repeated, node)
+            node.annotation() == Annotation.Simple.LIST
+                ? LegacyLists.isElementByShapeOrName(repeated, node)
+                    || (LegacyLists.wrapsRepeatedField(repeated)
+                        && !(array.element() instanceof ColumnType.Array))
                 : parts.size() != 1;
         Field element =
             isElement
-                ? bindOccurrence(repeated, array.elementType())
-                : bind(parts.get(0), array.elementType());
-        return collection(type, repeated, List.of(element));
+                ? bindOccurrence(repeated, array.element())
+                : bind(parts.get(0), array.element());
+        return collection(repeated, List.of(element));
       }
-      if (type instanceof MapType map && parts.size() == 2) {
-        Field key = bind(parts.get(0), map.keyType());
-        return collection(type, repeated, List.of(key, bind(parts.get(1), map.valueType())));
+      if (type instanceof ColumnType.Map map && parts.size() == 2) {
+        return collection(
+            repeated, List.of(bind(parts.get(0), map.key()), bind(parts.get(1), map.value())));
       }
     }
     throw new SchemaMismatchException(node, type);
   }
 
-  private Field bindLeaf(SchemaNode leaf, DataType type) {
-    if (leaf.annotation() == Simple.NULL || type instanceof NullType) {
-      return new Field.Absent(type, false);
+  private Field bindLeaf(SchemaNode leaf, ColumnType type) {
+    if (leaf.annotation() == Annotation.Simple.NULL || type == ColumnType.Simple.NULL) {
+      return Field.Constant.NULL;
     }
     Conversion conversion = Conversions.between(leaf, type, timeRules);
     if (conversion != null) {
@@ -123,42 +119,43 @@ final class FieldBinder {
     }
     List<Conversions.Part> parts = Conversions.parts(leaf, type);
     if (!parts.isEmpty()) {
-      List<Field> children = new ArrayList<>();
-      parts.forEach(
-          part -> children.add(new Field.Primitive(part.type(), leaf, part.conversion())));
-      return struct(type, leaf, children);
+      return struct(
+          leaf,
+          parts.stream()
+              .<Field>map(part -> new Field.Primitive(part.type(), leaf, part.conversion()))
+              .toList());
     }
-    if (!Conversions.knows(type)) {
+    if (type instanceof ColumnType.Unknown) {
       throw new UnsupportedFileException(
-          "its column " + leaf + " is read as " + type.typeName() + ", a type newer than pqstream");
+          "its column " + leaf + " is read as " + type + ", a type newer than pqstream");
     }
-    if (holdsOnlyNulls.test(leaf)) {
-      return new Field.Absent(type, false);
+    if (NullColumns.holdsOnlyNulls(footer, leaf)) {
+      return new Field.AllNull(type, Field.Primitive.levelsOf(leaf));
     }
     throw new SchemaMismatchException(leaf, type);
   }
 
-  private Field bindVariant(SchemaNode group, DataType type) {
+  private Field bindVariant(SchemaNode group) {
     if (group.children().stream().anyMatch(child -> child.name().equals("typed_value"))) {
       throw new UnsupportedFileException("its column " + group + " is a shredded variant");
     }
     List<Field> parts = bindAll(group, VARIANT_PARTS);
-    if (parts.stream().anyMatch(Field.Absent.class::isInstance)) {
-      throw new SchemaMismatchException(group, type);
+    if (!parts.stream().allMatch(Field.Primitive.class::isInstance)) {
+      throw new SchemaMismatchException(group, ColumnType.Simple.VARIANT);
     }
-    return struct(type, group, parts);
+    return struct(group, parts);
   }
 
-  private Field struct(DataType type, SchemaNode node, List<Field> children) {
+  private Field struct(SchemaNode node, List<Field> children) {
     return vanishes(children)
-        ? new Field.Absent(type, true)
-        : new Field.Struct(type, node, children, guide(node, children));
+        ? Field.Constant.MISSING
+        : new Field.Struct(node, children, guide(node, children));
   }
 
-  private Field collection(DataType type, SchemaNode repeated, List<Field> children) {
+  private Field collection(SchemaNode repeated, List<Field> children) {
     return vanishes(children)
-        ? new Field.Absent(type, true)
-        : new Field.Collection(type, repeated, children, guide(repeated, children));
+        ? Field.Constant.MISSING
+        : new Field.Collection(repeated, children, guide(repeated, children));
   }
 
   /**
@@ -166,7 +163,7 @@ final class FieldBinder {
    */
   private boolean vanishes(List<Field> children) {
     return matching.missingStructsAreNull()
-        && children.stream().allMatch(child -> child instanceof Field.Absent it && it.missing());
+        && children.stream().allMatch(Field.Constant.MISSING::equals);
   }
 
   /** Picks a leaf that is read anyway, or else adds one that is read for its levels alone. */
@@ -175,18 +172,19 @@ final class FieldBinder {
         .map(FieldBinder::guideOf)
         .filter(Objects::nonNull)
         .min(Comparator.comparing(Field.Primitive::node, CHEAPEST))
-        .orElseGet(
-            () ->
-                new Field.Primitive(
-                    DataTypes.NullType, leaves(node).min(CHEAPEST).orElseThrow(), null));
+        .orElseGet(() -> Field.Primitive.levelsOf(leaves(node).min(CHEAPEST).orElseThrow()));
   }
 
-  private static Field.@Nullable Primitive guideOf(Field field) {
+  /** Returns the leaf whose levels describe a field, or null for a constant. */
+  static Field.@Nullable Primitive guideOf(Field field) {
     if (field instanceof Field.Struct struct) {
       return struct.guide();
     }
     if (field instanceof Field.Collection collection) {
       return collection.guide();
+    }
+    if (field instanceof Field.AllNull nulls) {
+      return nulls.levels();
     }
     return field instanceof Field.Primitive primitive ? primitive : null;
   }
@@ -196,12 +194,8 @@ final class FieldBinder {
   }
 
   private static boolean isCollection(SchemaNode group) {
-    return group.annotation() == Simple.LIST
-        || group.annotation() == Simple.MAP
-        || (group.annotation() == Simple.MAP_KEY_VALUE && !group.isRepeated());
-  }
-
-  private static DataType stored(DataType type) {
-    return type instanceof UserDefinedType<?> defined ? stored(defined.sqlType()) : type;
+    return group.annotation() == Annotation.Simple.LIST
+        || group.annotation() == Annotation.Simple.MAP
+        || (group.annotation() == Annotation.Simple.MAP_KEY_VALUE && !group.isRepeated());
   }
 }

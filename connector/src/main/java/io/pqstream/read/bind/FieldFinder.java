@@ -1,18 +1,17 @@
 package io.pqstream.read.bind;
 
 import io.pqstream.format.SchemaNode;
+import io.pqstream.read.type.Column;
 import io.pqstream.read.type.FieldMatching;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
 /** Finds requested fields among the children of one group, by id or by name, as Spark does. */
 final class FieldFinder {
-  private static final String FIELD_ID = "parquet.field.id";
 
   private final FieldMatching matching;
   private final boolean fileHasIds;
@@ -24,27 +23,28 @@ final class FieldFinder {
     this.fileHasIds = fileHasIds;
     for (SchemaNode child : group.children()) {
       byName.computeIfAbsent(key(child.name()), name -> new ArrayList<>(1)).add(child);
-      if (matching.byFieldId() && child.element().isSetField_id()) {
-        long id = child.element().getField_id();
-        byId.computeIfAbsent(id, same -> new ArrayList<>(1)).add(child);
+      Integer id = matching.byFieldId() ? child.fieldId() : null;
+      if (id != null) {
+        byId.computeIfAbsent((long) id, same -> new ArrayList<>(1)).add(child);
       }
     }
   }
 
   /** Tells whether any field from {@code node} down has an id. */
   static boolean hasIds(SchemaNode node) {
-    return node.element().isSetField_id() || node.children().stream().anyMatch(FieldFinder::hasIds);
+    return node.fieldId() != null || node.children().stream().anyMatch(FieldFinder::hasIds);
   }
 
   /** Returns the child that holds a field, or null if the file lacks it. */
-  @Nullable SchemaNode find(StructField field) {
-    if (matching.byFieldId() && field.metadata().contains(FIELD_ID)) {
+  @Nullable SchemaNode find(Column field) {
+    Long id = field.id();
+    if (matching.byFieldId() && id != null) {
       if (!fileHasIds && !matching.ignoreMissingFieldIds()) {
         throw new IllegalArgumentException(
             "The read schema expects field ids, and the file has none. Remove the ids from the"
                 + " schema, or set spark.sql.parquet.fieldId.read.ignoreMissing to true.");
       }
-      long id = field.metadata().getLong(FIELD_ID);
+
       return only(byId.get(id), "\"" + id + "\"", "id mapping mode");
     }
     List<SchemaNode> found = byName.get(key(field.name()));

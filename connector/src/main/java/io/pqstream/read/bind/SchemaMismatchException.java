@@ -2,7 +2,7 @@ package io.pqstream.read.bind;
 
 import io.pqstream.format.Annotation;
 import io.pqstream.format.SchemaNode;
-import org.apache.spark.sql.types.DataType;
+import io.pqstream.read.type.ColumnType;
 
 /** A field of a sound file cannot be read as the type that the query asks for. */
 public final class SchemaMismatchException extends RuntimeException {
@@ -12,8 +12,8 @@ public final class SchemaMismatchException extends RuntimeException {
   private final String fileType;
   private final String requestedType;
 
-  SchemaMismatchException(SchemaNode field, DataType requested) {
-    this(field.toString(), describe(field), requested.catalogString());
+  public SchemaMismatchException(SchemaNode field, ColumnType requested) {
+    this(field.toString(), describe(field), requested.toString());
   }
 
   SchemaMismatchException(String column, String fileType, String requestedType) {

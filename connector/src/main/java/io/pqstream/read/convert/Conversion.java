@@ -10,8 +10,8 @@ import io.pqstream.read.values.Values;
 import java.io.IOException;
 
 /**
- * Decodes physical values and stores them as Spark's. A dictionary passes through its conversion
- * once, so the rows that refer to it cost nothing more.
+ * Decodes physical values and stores them as the requested type's. A dictionary passes through its
+ * conversion once, so the rows that refer to it cost nothing more.
  */
 public sealed interface Conversion {
   /** Returns an empty buffer of the kind that this conversion fills. */

@@ -6,13 +6,12 @@ import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.read.convert.Conversion.ToBinaries;
 import io.pqstream.read.convert.Conversion.ToLongs;
+import io.pqstream.read.type.ColumnType;
 import java.math.BigInteger;
-import org.apache.spark.sql.types.DecimalType;
 import org.jspecify.annotations.Nullable;
 
 /** Conversions to decimals: unscaled longs up to 18 digits, and big-endian bytes beyond. */
 final class Decimals {
-  private static final int LONG_DIGITS = 18;
 
   private static final ToLongs BIG_ENDIAN =
       (from, into, offset, count, scratch) ->
@@ -21,7 +20,7 @@ final class Decimals {
   private Decimals() {}
 
   /** Returns the conversion of a leaf, or null if a value could lose digits. */
-  static @Nullable Conversion to(DecimalType requested, SchemaNode leaf) {
+  static @Nullable Conversion to(ColumnType.Decimal requested, SchemaNode leaf) {
     Annotation.Decimal stored = storedAs(leaf);
     if (stored == null) {
       return null;
@@ -38,7 +37,7 @@ final class Decimals {
           case INT64 -> ToLongs.SAME;
           default -> BIG_ENDIAN;
         };
-    if (requested.precision() <= LONG_DIGITS) {
+    if (requested.precision() <= ColumnType.Decimal.LONG_DIGITS) {
       return Numbers.multiply(longs, factor.longValue());
     }
     if (leaf.type() == PhysicalType.INT32 || leaf.type() == PhysicalType.INT64) {

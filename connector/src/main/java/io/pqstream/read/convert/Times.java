@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Conversions to Spark's days, microseconds, and nanoseconds of the day. */
+/** Conversions to days, microseconds, and nanoseconds of the day. */
 final class Times {
   private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
   private static final long MICROS_PER_DAY = TimeUnit.DAYS.toMicros(1);

@@ -1,4 +1,4 @@
-/** Turns a leaf's physical values into those of the requested Spark type, in bulk. */
+/** Turns a leaf's physical values into those of the requested type, in bulk. */
 @NullMarked
 package io.pqstream.read.convert;
 

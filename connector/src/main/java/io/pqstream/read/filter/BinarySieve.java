@@ -1,8 +1,8 @@
 package io.pqstream.read.filter;
 
 import io.pqstream.read.vector.BinaryVector;
+import io.pqstream.read.vector.Vector;
 import java.util.Arrays;
-import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +30,7 @@ final class BinarySieve implements Sieve {
   }
 
   @Override
-  public int retain(ColumnVector[] columns, int[] rows, int count) {
+  public int retain(Vector[] columns, int[] rows, int count) {
     if (!(columns[ordinal] instanceof BinaryVector column)) {
       return count;
     }

@@ -1,26 +1,32 @@
 package io.pqstream.read.filter;
 
 import io.pqstream.prune.ValueSet;
-import io.pqstream.spark.filter.Literals;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /**
- * What every row that passes a filter meets, in the values that Spark sees. It has no NOT and no
- * third truth value, and says all that it can about one column in one {@link Member}.
+ * What every row that passes a filter meets, in the requested types. It has no NOT and no third
+ * truth value, and says all that it can about one column in one {@link Member}.
+ *
+ * <p>A column is named by its ordinal in the request, and then by those of struct fields. Its
+ * values are those of its type: days, microseconds, an unscaled decimal, UTF-8 bytes, a float's
+ * rank.
  */
-public sealed interface Condition {
+public sealed interface Condition extends Serializable {
   /** Stands for whatever is not understood. */
   Condition ANYTHING = new All(List.of());
 
-  /** The column has one of {@code values}, as {@link Literals} numbers them, or a wanted null. */
-  record Member(List<String> column, ValueSet values, boolean nulls) implements Condition {}
+  /** The column has one of {@code values}, or is null if {@code nulls}. */
+  record Member(List<Integer> column, ValueSet values, boolean nulls) implements Condition {}
 
   /** The column is a string that has {@code part} (at its end), or lacks it if {@code negated}. */
-  record Substring(List<String> column, String part, boolean atEnd, boolean negated)
+  record Substring(List<Integer> column, String part, boolean atEnd, boolean negated)
       implements Condition {}
 
   /** All parts hold. */
@@ -53,9 +59,30 @@ public sealed interface Condition {
     return fused.size() == 1 ? fused.get(0) : new Any(fused);
   }
 
+  /** Replaces each member and substring, and simplifies what results. */
+  default Condition replaceTests(UnaryOperator<Condition> replacement) {
+    if (this instanceof All all) {
+      return all(all.parts().stream().map(part -> part.replaceTests(replacement)).toList());
+    }
+    return this instanceof Any any
+        ? any(any.parts().stream().map(part -> part.replaceTests(replacement)).toList())
+        : replacement.apply(this);
+  }
+
+  /** Tells whether a row may pass, given which of the members it may meet. */
+  default boolean mayHold(Predicate<Member> mayMeet) {
+    if (this instanceof All all) {
+      return all.parts().stream().allMatch(part -> part.mayHold(mayMeet));
+    }
+    if (this instanceof Any any) {
+      return any.parts().stream().anyMatch(part -> part.mayHold(mayMeet));
+    }
+    return !(this instanceof Member member) || mayMeet.test(member);
+  }
+
   /** Returns one member for each column, and then the other parts, which cost more to test. */
   private static List<Condition> fuse(List<Condition> parts, BinaryOperator<Member> join) {
-    Map<List<String>, Member> members = new LinkedHashMap<>();
+    Map<List<Integer>, Member> members = new LinkedHashMap<>();
     List<Condition> others = new ArrayList<>();
     for (Condition part : parts) {
       if (part instanceof Member member) {

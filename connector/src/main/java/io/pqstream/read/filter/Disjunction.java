@@ -1,7 +1,7 @@
 package io.pqstream.read.filter;
 
+import io.pqstream.read.vector.Vector;
 import java.util.List;
-import org.apache.spark.sql.vectorized.ColumnVector;
 
 /** Keeps the rows that pass any part. Each part sees only what those before it rejected. */
 final class Disjunction implements Sieve {
@@ -16,7 +16,7 @@ final class Disjunction implements Sieve {
   }
 
   @Override
-  public int retain(ColumnVector[] columns, int[] rows, int count) {
+  public int retain(Vector[] columns, int[] rows, int count) {
     if (open.length < rows.length) {
       open = new int[rows.length];
       passed = new byte[rows.length];

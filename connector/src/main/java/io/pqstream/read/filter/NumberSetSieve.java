@@ -5,8 +5,8 @@ import io.pqstream.prune.Value;
 import io.pqstream.prune.ValueSet;
 import io.pqstream.read.vector.IntVector;
 import io.pqstream.read.vector.LongVector;
+import io.pqstream.read.vector.Vector;
 import java.math.BigInteger;
-import org.apache.spark.sql.vectorized.ColumnVector;
 
 /** Keeps the numbers in a set of several ranges, such as an IN list, null rows or not. */
 final class NumberSetSieve implements Sieve {
@@ -47,7 +47,7 @@ final class NumberSetSieve implements Sieve {
   }
 
   @Override
-  public int retain(ColumnVector[] columns, int[] rows, int count) {
+  public int retain(Vector[] columns, int[] rows, int count) {
     if (columns[ordinal] instanceof IntVector ints) {
       return retainInts(ints.values(), rows, count);
     }

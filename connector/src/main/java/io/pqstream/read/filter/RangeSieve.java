@@ -3,7 +3,7 @@ package io.pqstream.read.filter;
 import io.pqstream.prune.FloatRank;
 import io.pqstream.read.vector.IntVector;
 import io.pqstream.read.vector.LongVector;
-import org.apache.spark.sql.vectorized.ColumnVector;
+import io.pqstream.read.vector.Vector;
 
 /**
  * Keeps the numbers in one range, null rows or not.
@@ -26,7 +26,7 @@ final class RangeSieve implements Sieve {
   }
 
   @Override
-  public int select(ColumnVector[] columns, int rowCount, int[] rows) {
+  public int select(Vector[] columns, int rowCount, int[] rows) {
     if (!floating && columns[ordinal] instanceof IntVector ints) {
       return selectInts(ints.values(), rowCount, rows);
     }
@@ -37,7 +37,7 @@ final class RangeSieve implements Sieve {
   }
 
   @Override
-  public int retain(ColumnVector[] columns, int[] rows, int count) {
+  public int retain(Vector[] columns, int[] rows, int count) {
     if (columns[ordinal] instanceof IntVector ints) {
       return floating
           ? retainFloats(ints.values(), rows, count)

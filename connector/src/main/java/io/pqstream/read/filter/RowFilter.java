@@ -5,47 +5,48 @@ import io.pqstream.read.filter.Condition.All;
 import io.pqstream.read.filter.Condition.Any;
 import io.pqstream.read.filter.Condition.Member;
 import io.pqstream.read.filter.Condition.Substring;
-import io.pqstream.spark.filter.ColumnNames;
-import io.pqstream.spark.filter.FilterParser;
-import io.pqstream.spark.filter.Literals;
+import io.pqstream.read.type.Column;
+import io.pqstream.read.type.ColumnType;
+import io.pqstream.read.type.ColumnType.Simple;
+import io.pqstream.read.vector.Vector;
 import java.nio.charset.StandardCharsets;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntPredicate;
-import org.apache.spark.sql.sources.Filter;
-import org.apache.spark.sql.types.BinaryType;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.StringType;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Picks the rows of a batch that may pass the filters, so that the other columns are decoded only
- * for those. It drops only rows that Spark would certainly reject. One thread may use it.
+ * Picks the rows of a batch that may meet a condition, so that the other columns are decoded only
+ * for those. It drops only rows that certainly fail it. One thread may use it.
  */
 public final class RowFilter {
-  private static final int LONG_DIGITS = 18;
 
-  private final StructType requested;
+  private final List<Column> requested;
   private final BitSet ordinals = new BitSet();
   private final Sieve root;
 
-  private RowFilter(Condition condition, StructType requested) {
+  private RowFilter(Condition condition, List<Column> requested) {
     this.requested = requested;
     this.root = compile(condition);
   }
 
   /**
    * Returns a filter on the top-level columns that {@code usableOrdinal} accepts, or null if it
-   * could gain nothing. A bare IS NOT NULL is left to Spark, which infers one for most joins and
-   * comparisons, where it seldom drops a row.
+   * could gain nothing. A bare IS NOT NULL is left to the caller: Spark infers one for most joins
+   * and comparisons, where it seldom drops a row.
    */
   public static @Nullable RowFilter of(
-      List<Filter> filters, StructType requested, IntPredicate usableOrdinal) {
-    Condition usable = restrict(FilterParser.parse(filters, requested), requested, usableOrdinal);
+      Condition condition, List<Column> requested, IntPredicate usableOrdinal) {
+    Condition usable =
+        condition.replaceTests(
+            test -> {
+              List<Integer> path =
+                  test instanceof Member member ? member.column() : ((Substring) test).column();
+              return path.size() == 1 && usableOrdinal.test(path.get(0))
+                  ? test
+                  : Condition.ANYTHING;
+            });
     List<Condition> selective =
         (usable instanceof All all ? all.parts() : List.of(usable))
             .stream()
@@ -63,26 +64,8 @@ public final class RowFilter {
    * Puts the numbers of the rows that may pass, ascending, at the front of {@code survivors}, and
    * returns how many there are. That array needs room for all {@code rowCount} rows.
    */
-  public int select(ColumnVector[] byOrdinal, int rowCount, int[] survivors) {
+  public int select(Vector[] byOrdinal, int rowCount, int[] survivors) {
     return root.select(byOrdinal, rowCount, survivors);
-  }
-
-  private static Condition restrict(Condition condition, StructType schema, IntPredicate usable) {
-    if (condition instanceof All all) {
-      return Condition.all(
-          all.parts().stream().map(part -> restrict(part, schema, usable)).toList());
-    }
-    if (condition instanceof Any any) {
-      return Condition.any(
-          any.parts().stream().map(part -> restrict(part, schema, usable)).toList());
-    }
-    List<String> column =
-        condition instanceof Member member ? member.column() : ((Substring) condition).column();
-    boolean readable =
-        column.size() == 1
-            && ColumnNames.typeOf(column, schema) != null
-            && usable.test(schema.fieldIndex(column.get(0)));
-    return readable ? condition : Condition.ANYTHING;
   }
 
   private Sieve compile(Condition condition) {
@@ -112,7 +95,7 @@ public final class RowFilter {
 
   private boolean isCostly(Condition condition) {
     return !(condition instanceof Member member)
-        || isBinary(requested.apply(member.column().get(0)).dataType());
+        || isBinary(requested.get(member.column().get(0)).type());
   }
 
   private Sieve valuesIn(ValueSet values, int ordinal) {
@@ -120,20 +103,21 @@ public final class RowFilter {
     if (values.edges().isEmpty()) {
       return values.isAll() ? present : (columns, rows, count) -> 0;
     }
-    DataType type = requested.apply(ordinal).dataType();
+    ColumnType type = requested.get(ordinal).type();
     if (!isBinary(type)) {
-      Sieve numbers = NumberSetSieve.of(ordinal, Literals.isFloating(type), values);
+      Sieve numbers =
+          NumberSetSieve.of(ordinal, type == Simple.FLOAT || type == Simple.DOUBLE, values);
       return new Conjunction(List.of(numbers, present));
     }
     return matching(
         ordinal,
-        type instanceof DecimalType
+        type instanceof ColumnType.Decimal
             ? BytesMatcher.decimalsIn(values)
             : BytesMatcher.stringsIn(values));
   }
 
-  private int use(List<String> column) {
-    int ordinal = requested.fieldIndex(column.get(0));
+  private int use(List<Integer> column) {
+    int ordinal = column.get(0);
     ordinals.set(ordinal);
     return ordinal;
   }
@@ -143,9 +127,10 @@ public final class RowFilter {
         List.of(new NullSieve(ordinal, false), new BinarySieve(ordinal, matcher)));
   }
 
-  private static boolean isBinary(DataType type) {
-    return type instanceof StringType
-        || type instanceof BinaryType
-        || (type instanceof DecimalType decimal && decimal.precision() > LONG_DIGITS);
+  private static boolean isBinary(ColumnType type) {
+    return type == Simple.STRING
+        || type == Simple.BINARY
+        || (type instanceof ColumnType.Decimal decimal
+            && decimal.precision() > ColumnType.Decimal.LONG_DIGITS);
   }
 }

@@ -1,5 +1,20 @@
 package io.pqstream.read.filter;
 
+import static io.pqstream.read.type.ColumnType.Simple.BINARY;
+import static io.pqstream.read.type.ColumnType.Simple.BOOLEAN;
+import static io.pqstream.read.type.ColumnType.Simple.BYTE;
+import static io.pqstream.read.type.ColumnType.Simple.DATE;
+import static io.pqstream.read.type.ColumnType.Simple.DOUBLE;
+import static io.pqstream.read.type.ColumnType.Simple.FLOAT;
+import static io.pqstream.read.type.ColumnType.Simple.INT;
+import static io.pqstream.read.type.ColumnType.Simple.LOCAL_TIMESTAMP;
+import static io.pqstream.read.type.ColumnType.Simple.LONG;
+import static io.pqstream.read.type.ColumnType.Simple.MICROSECONDS;
+import static io.pqstream.read.type.ColumnType.Simple.MONTHS;
+import static io.pqstream.read.type.ColumnType.Simple.SHORT;
+import static io.pqstream.read.type.ColumnType.Simple.STRING;
+import static io.pqstream.read.type.ColumnType.Simple.TIMESTAMP;
+
 import io.pqstream.format.Annotation;
 import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
@@ -7,30 +22,16 @@ import io.pqstream.format.ValueOrder;
 import io.pqstream.prune.FloatRank;
 import io.pqstream.prune.Value;
 import io.pqstream.prune.ValueSet;
-import io.pqstream.read.bind.Projection;
+import io.pqstream.read.bind.Field;
+import io.pqstream.read.type.ColumnType;
 import io.pqstream.read.type.TimeRules;
-import io.pqstream.spark.filter.Literals;
 import java.math.BigInteger;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
-import org.apache.spark.sql.types.BinaryType;
-import org.apache.spark.sql.types.BooleanType;
-import org.apache.spark.sql.types.ByteType;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DateType;
-import org.apache.spark.sql.types.DayTimeIntervalType;
-import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.types.IntegerType;
-import org.apache.spark.sql.types.LongType;
-import org.apache.spark.sql.types.ShortType;
-import org.apache.spark.sql.types.StringType;
-import org.apache.spark.sql.types.TimestampNTZType;
-import org.apache.spark.sql.types.TimestampType;
-import org.apache.spark.sql.types.YearMonthIntervalType;
 
 /**
- * Runs the reader's conversions backwards, from the values that Spark wants to those in the file.
+ * Runs the reader's conversions backwards, from the values that the caller wants to those in the
+ * file.
  *
  * <p>Where a conversion keeps the order the answer is exact. Stored values for which it does not,
  * because they wrap around or are rebased, are all kept; and so is everything under a conversion
@@ -42,52 +43,55 @@ final class StoredValues {
   private StoredValues() {}
 
   /** Returns the stored values that may be read as one of {@code wanted}. */
-  static ValueSet readAs(ValueSet wanted, Projection.Leaf leaf, TimeRules rules) {
+  static ValueSet readAs(ValueSet wanted, Field.Primitive leaf, TimeRules rules) {
     if (wanted.edges().isEmpty()) {
       return wanted;
     }
     SchemaNode node = leaf.node();
-    DataType type = leaf.type();
+    ColumnType type = leaf.type();
     return switch (ValueOrder.of(node)) {
-      case BOOLEAN -> type instanceof BooleanType ? wanted : ValueSet.ALL;
-      case FLOATING -> Literals.isFloating(type) ? wanted : ValueSet.ALL;
+      case BOOLEAN -> type == BOOLEAN ? wanted : ValueSet.ALL;
+      case FLOATING -> type == FLOAT || type == DOUBLE ? wanted : ValueSet.ALL;
       case SIGNED, UNSIGNED -> integers(wanted, node, type, rules);
       case BIG_ENDIAN ->
-          type instanceof DecimalType decimal ? decimals(wanted, node, decimal) : ValueSet.ALL;
+          type instanceof ColumnType.Decimal decimal
+              ? decimals(wanted, node, decimal)
+              : ValueSet.ALL;
       case BYTES -> strings(wanted, node, type);
       case UNDEFINED -> ValueSet.ALL;
     };
   }
 
   private static ValueSet integers(
-      ValueSet wanted, SchemaNode leaf, DataType type, TimeRules rules) {
-    if (type instanceof DecimalType decimal) {
+      ValueSet wanted, SchemaNode leaf, ColumnType type, TimeRules rules) {
+    if (type instanceof ColumnType.Decimal decimal) {
       return decimals(wanted, leaf, decimal);
     }
-    if (type instanceof TimestampType || type instanceof TimestampNTZType) {
-      return timestamps(wanted, leaf, type instanceof TimestampNTZType, rules);
+    if (type == TIMESTAMP || type == LOCAL_TIMESTAMP) {
+      return timestamps(wanted, leaf, type == LOCAL_TIMESTAMP, rules);
     }
     if (leaf.annotation() instanceof Annotation.Time time
-        && (type instanceof LongType || Literals.isTimeOfDay(type))) {
+        && (type == LONG || type instanceof ColumnType.TimeOfDay)) {
       return beforeMultiplying(wanted, BigInteger.valueOf(time.unit().toNanos(1)));
     }
-    if (type instanceof DoubleType && leaf.type() == PhysicalType.INT32) {
+    if (type == DOUBLE && leaf.type() == PhysicalType.INT32) {
       return wanted.preimage(StoredValues::firstIntegerReaching);
     }
-    if (type instanceof DateType) {
+    if (type == DATE) {
       return beforeCasting(beforeRebasingDays(wanted, rules), leaf, Integer.BYTES);
     }
-    boolean cast =
-        type instanceof ByteType
-            || type instanceof ShortType
-            || type instanceof IntegerType
-            || type instanceof LongType
-            || type instanceof YearMonthIntervalType
-            || type instanceof DayTimeIntervalType;
-    return cast ? beforeCasting(wanted, leaf, type.defaultSize()) : ValueSet.ALL;
+    if (type == BYTE || type == SHORT) {
+      return beforeCasting(wanted, leaf, type == BYTE ? Byte.BYTES : Short.BYTES);
+    }
+    if (type == INT || type == MONTHS) {
+      return beforeCasting(wanted, leaf, Integer.BYTES);
+    }
+    return type == LONG || type == MICROSECONDS
+        ? beforeCasting(wanted, leaf, Long.BYTES)
+        : ValueSet.ALL;
   }
 
-  private static ValueSet decimals(ValueSet wanted, SchemaNode leaf, DecimalType type) {
+  private static ValueSet decimals(ValueSet wanted, SchemaNode leaf, ColumnType.Decimal type) {
     int scale = leaf.annotation() instanceof Annotation.Decimal stored ? stored.scale() : 0;
     return type.scale() < scale
         ? ValueSet.ALL
@@ -112,13 +116,13 @@ final class StoredValues {
         BigInteger.valueOf(stored.unit().toMicros(1)));
   }
 
-  private static ValueSet strings(ValueSet wanted, SchemaNode leaf, DataType type) {
-    if (type instanceof StringType && leaf.annotation() == Annotation.Simple.UUID) {
+  private static ValueSet strings(ValueSet wanted, SchemaNode leaf, ColumnType type) {
+    if (type == STRING && leaf.annotation() == Annotation.Simple.UUID) {
       return leaf.fixedWidth() == UuidText.BYTES
           ? wanted.preimage(UuidText::firstReaching)
           : ValueSet.ALL;
     }
-    return type instanceof StringType || type instanceof BinaryType ? wanted : ValueSet.ALL;
+    return type == STRING || type == BINARY ? wanted : ValueSet.ALL;
   }
 
   private static ValueSet beforeRebasingDays(ValueSet wanted, TimeRules rules) {

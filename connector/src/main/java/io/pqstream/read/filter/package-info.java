@@ -1,6 +1,6 @@
 /**
- * Turns Spark's filters into predicates for pruning and into tests on decoded vectors. Both may
- * keep too many rows and never too few: Spark still evaluates every filter.
+ * One condition, restated for pruning a file and for testing decoded vectors. Both may keep too
+ * many rows and never too few.
  */
 @NullMarked
 package io.pqstream.read.filter;

@@ -4,7 +4,6 @@ import io.pqstream.codec.Decompressors;
 import io.pqstream.format.PageHeaderReader;
 import io.pqstream.memory.MemoryBudget;
 import io.pqstream.memory.Workspace;
-import io.pqstream.read.ReadOptions.Checksums;
 import io.pqstream.read.values.Scratch;
 
 /**

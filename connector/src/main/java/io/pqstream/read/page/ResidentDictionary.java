@@ -9,7 +9,7 @@ import io.pqstream.read.values.Values;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** A dictionary held in memory, already converted to Spark's values. */
+/** A dictionary held in memory, already converted to the requested type. */
 final class ResidentDictionary implements Dictionary {
   /** What a conversion that makes new byte arrays may add to each entry. */
   private static final int MAPPED_ENTRY_BYTES = 40;
@@ -71,8 +71,8 @@ final class ResidentDictionary implements Dictionary {
       throw e;
     }
     if (entries instanceof BinaryValues binaries
-        && share.isNegligible((long) entries.size() * BinaryValues.STRING_BYTES)) {
-      binaries.shareStrings();
+        && share.isNegligible((long) entries.size() * BinaryValues.OBJECT_BYTES)) {
+      binaries.shareObjects();
     }
     share.take(entries.held() - shareHeld);
     shareHeld = entries.held();

@@ -7,7 +7,6 @@ import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.PageInfo;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.memory.Account;
-import io.pqstream.read.ReadOptions.Checksums;
 import java.io.IOException;
 
 /** A small page, decompressed whole by a block codec into a buffer that the next page reuses. */

@@ -9,7 +9,6 @@ import io.pqstream.format.SchemaNode;
 import io.pqstream.memory.Account;
 import io.pqstream.memory.Closeables;
 import io.pqstream.memory.SpillFile;
-import io.pqstream.read.ReadOptions.Checksums;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

@@ -1,4 +1,4 @@
-/** Walks the pages of a column chunk and opens them: whole when small, and as streams when not. */
+/** Opens the pages of a column chunk: whole when small, and as streams when not. */
 @NullMarked
 package io.pqstream.read.page;
 

@@ -18,7 +18,9 @@ import java.util.List;
  * @param rows the most rows in a batch
  */
 public record BatchLimits(int rows, List<LeafLimits> leaves) {
-  /** Strings that take more leave the processor's cache between their copy and Spark's reading. */
+  /**
+   * Strings that take more leave the processor's cache between their copy and the caller's reading.
+   */
   private static final int CACHED_BYTES = 192 << 10;
 
   /** With fewer rows, the cost of a batch to each other column would outweigh the cache. */

@@ -9,7 +9,7 @@ import io.pqstream.format.SchemaNode;
 import io.pqstream.io.FileSource;
 import io.pqstream.io.ReadAhead;
 import io.pqstream.prune.RowRanges;
-import io.pqstream.read.ReadContext;
+import io.pqstream.read.page.PageContext;
 import io.pqstream.read.plan.ScanPlanner.PlannedGroup;
 import java.io.Closeable;
 import java.io.IOException;
@@ -32,7 +32,7 @@ public final class ChunkFetcher implements Closeable {
   private final ReadAhead readAhead;
 
   public ChunkFetcher(
-      ReadContext context,
+      PageContext context,
       BudgetShares shares,
       FileSource file,
       Footer footer,
@@ -45,7 +45,7 @@ public final class ChunkFetcher implements Closeable {
     leaves.forEach(leaf -> lanes.add(new ArrayList<>()));
     for (int leaf = 0; leaf < leaves.size(); leaf++) {
       dictionaryLanes[leaf] = leaf;
-      if (largestDictionary(plan, leaf) > context.pages().largestResidentPage()) {
+      if (largestDictionary(plan, leaf) > context.largestResidentPage()) {
         dictionaryLanes[leaf] = lanes.size();
         lanes.add(new ArrayList<>());
       }

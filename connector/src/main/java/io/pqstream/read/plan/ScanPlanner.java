@@ -9,7 +9,7 @@ import io.pqstream.memory.Account;
 import io.pqstream.prune.Predicate;
 import io.pqstream.prune.RowGroupPruner;
 import io.pqstream.prune.RowRanges;
-import io.pqstream.read.ReadContext;
+import io.pqstream.read.page.PageContext;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -25,41 +25,41 @@ public final class ScanPlanner {
    */
   public record PlannedGroup(int index, RowRanges rows, List<@Nullable PageLocations> locations) {}
 
-  private final ReadContext context;
+  private final PageContext context;
+  private final RowGroupSharing sharing;
   private final Footer footer;
   private final ByteSource file;
   private final List<SchemaNode> leaves;
   private final Account account;
   private final long indexBytes;
 
-  /** Charges the offset indexes that it keeps to {@code account}. */
+  /** Charges what the plan keeps to {@code account}, and of offset indexes {@code indexBytes}. */
   public ScanPlanner(
-      ReadContext context,
-      Footer footer,
-      ByteSource file,
-      List<SchemaNode> leaves,
-      Account account) {
+      PageContext context, RowGroupSharing sharing, Account account, long indexBytes) {
     this.context = context;
-    this.footer = footer;
-    this.file = file;
-    this.leaves = leaves;
+    this.sharing = sharing;
+    this.footer = sharing.footer();
+    this.file = sharing.file();
+    this.leaves = sharing.leaves();
     this.account = account;
-    this.indexBytes = context.shares(leaves.size()).indexes();
+    this.indexBytes = indexBytes;
   }
 
-  public List<PlannedGroup> plan(Predicate predicate, ByteRange split, long pieceBytes)
+  /** Returns the first {@code mostRows} of the rows that all three leave. */
+  public List<PlannedGroup> plan(
+      Predicate predicate, ByteRange split, RowSelection selection, long mostRows)
       throws IOException {
-    RowGroupSharing sharing = new RowGroupSharing(footer, file, leaves, pieceBytes);
+    long rowsLeft = mostRows;
     RowGroupPruner pruner = new RowGroupPruner(footer, predicate);
     List<PlannedGroup> planned = new ArrayList<>();
-    for (int group = 0; group < footer.rowGroupCount(); group++) {
+    for (int group = 0; group < footer.rowGroupCount() && rowsLeft > 0; group++) {
       long rowCount = footer.rowCount(group);
       RowRanges own = rowCount == 0 ? new RowRanges() : sharing.rowsOf(group, split);
       if (own.isEmpty()) {
         continue;
       }
       RowRanges matching =
-          pruner.matchingRows(group, file, context.pages().decompressors(), context.budget());
+          pruner.matchingRows(group, file, context.decompressors(), context.budget());
       if (matching.isEmpty()) {
         // Of the splits that share a row group, the first counts it.
         if (own.start(0) == 0) {
@@ -69,13 +69,29 @@ public final class ScanPlanner {
       }
       RowRanges rows = own.intersect(matching);
       context.counters().countRowsFiltered(own.rowCount() - rows.rowCount());
+      if (!rows.isEmpty()) {
+        rows = first(rowsLeft, rows.intersect(selection.within(footer.firstRow(group), rowCount)));
+        rowsLeft -= rows.rowCount();
+      }
       if (rows.rowCount() == rowCount) {
         planned.add(new PlannedGroup(group, rows, Collections.nCopies(leaves.size(), null)));
       } else if (!rows.isEmpty()) {
+        account.charge(2L * Long.BYTES * rows.size());
         planned.add(new PlannedGroup(group, rows, locations(group)));
       }
     }
     return planned;
+  }
+
+  private static RowRanges first(long count, RowRanges rows) {
+    long left = count;
+    for (int run = 0; run < rows.size(); run++) {
+      if (left < rows.end(run) - rows.start(run)) {
+        return rows.intersect(RowRanges.of(0, rows.start(run) + left));
+      }
+      left -= rows.end(run) - rows.start(run);
+    }
+    return rows;
   }
 
   private List<@Nullable PageLocations> locations(int group) throws IOException {

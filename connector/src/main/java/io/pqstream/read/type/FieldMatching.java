@@ -5,7 +5,7 @@ import java.io.Serializable;
 /**
  * The session's rules for finding a requested field in a file.
  *
- * @param byFieldId match a field that has {@code parquet.field.id} metadata by that id
+ * @param byFieldId match a column that has an id by that id, and not by its name
  * @param ignoreMissingFieldIds accept a file without ids, in which such fields are missing
  * @param missingStructsAreNull read a struct whose requested fields are all missing as null, as
  *     Spark does before 4.1, and not as a struct of nulls wherever the file has the struct

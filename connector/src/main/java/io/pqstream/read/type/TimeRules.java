@@ -1,9 +1,9 @@
 package io.pqstream.read.type;
 
 /**
- * How the dates and timestamps of one file become Spark's. Old writers counted days in the Julian
- * calendar before 1582, and Impala stored local time in INT96. A rule may throw, where the session
- * asks that an ambiguous value be refused.
+ * How the dates and timestamps of one file become the caller's. Old writers counted days in the
+ * Julian calendar before 1582, and Impala stored local time in INT96. A rule may throw, where the
+ * session asks that an ambiguous value be refused.
  */
 public interface TimeRules {
   /** Takes every value as it is stored. */
@@ -14,7 +14,7 @@ public interface TimeRules {
     return Integer.MIN_VALUE;
   }
 
-  /** Returns Spark's day for a stored one before {@link #firstUnchangedDay}. */
+  /** Returns the day for a stored one before {@link #firstUnchangedDay}. */
   default int day(int stored) {
     return stored;
   }
@@ -24,7 +24,7 @@ public interface TimeRules {
     return Long.MIN_VALUE;
   }
 
-  /** Returns Spark's instant for a stored one before {@link #firstUnchangedMicros}. */
+  /** Returns the instant for a stored one before {@link #firstUnchangedMicros}. */
   default long micros(long stored) {
     return stored;
   }
@@ -34,7 +34,7 @@ public interface TimeRules {
     return Long.MIN_VALUE;
   }
 
-  /** Returns Spark's instant for a stored one before {@link #firstUnchangedInt96Micros}. */
+  /** Returns the instant for a stored one before {@link #firstUnchangedInt96Micros}. */
   default long int96Micros(long stored) {
     return stored;
   }

@@ -5,14 +5,13 @@ import io.pqstream.memory.Account;
 import io.pqstream.memory.MemoryBudget;
 import java.util.ArrayDeque;
 import java.util.Arrays;
-import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Byte arrays, each known by a 64-bit reference.
  *
  * <p>Short values share <em>chunks</em>, which are reused from batch to batch. A long value gets an
- * array of its own, which is never reused and so may be handed to Spark. Both are
+ * array of its own, which is never reused and so may be handed to the caller. Both are
  * <em>segments</em>. A value from a resident dictionary is not copied at all: its reference is the
  * complement of its id, and so is negative. Any other reference packs a segment's number, an offset
  * and a length.
@@ -23,10 +22,16 @@ public final class BinaryValues extends Values implements BinarySink {
   private static final int WHOLE_SEGMENT = FIELD_MASK;
   private static final int LARGEST_CHUNK = 128 << 10;
   private static final byte[] NO_BYTES = {};
-  private static final @Nullable UTF8String[] NO_STRINGS = {};
+  private static final @Nullable Object[] NO_OBJECTS = {};
 
-  /** A {@link UTF8String} and the reference to it, in a JVM that does not compress pointers. */
-  public static final int STRING_BYTES = 64;
+  /** A string object and the reference to it, in a JVM that does not compress pointers. */
+  public static final int OBJECT_BYTES = 64;
+
+  /** Makes the caller's object, such as a string, that points at a value's bytes. */
+  @FunctionalInterface
+  public interface Wrapper {
+    Object wrap(byte[] array, int offset, int length);
+  }
 
   private final ArrayDeque<byte[]> spareChunks = new ArrayDeque<>(0);
   private long[] references = LongValues.NONE;
@@ -34,7 +39,7 @@ public final class BinaryValues extends Values implements BinarySink {
   private boolean[] exclusive = {false};
   private int segmentCount;
   private @Nullable BinaryValues dictionary;
-  private @Nullable UTF8String[] strings = NO_STRINGS;
+  private @Nullable Object[] objects = NO_OBJECTS;
 
   private byte[] chunk = NO_BYTES;
   private int chunkNumber;
@@ -86,39 +91,41 @@ public final class BinaryValues extends Values implements BinarySink {
     return length == WHOLE_SEGMENT ? array(reference).length : length;
   }
 
-  /** Returns a value as a string that points at its bytes. */
-  public UTF8String string(long reference) {
-    return reference >= 0 ? wrap(reference) : holder(reference).entry((int) ~reference);
+  /** Returns a value as the caller's object. The rows of a shared entry all get the same one. */
+  public Object wrap(long reference, Wrapper wrapper) {
+    return reference >= 0
+        ? wrapOwn(reference, wrapper)
+        : holder(reference).entry((int) ~reference, wrapper);
   }
 
   /**
-   * Makes a finished dictionary give all the rows of an entry the same string. From Spark 4 on, a
-   * string is costly to make, and remembers its length in characters and whether it is valid.
+   * Makes a finished dictionary wrap each entry only once. From Spark 4 on, a string is costly to
+   * make, and remembers its length in characters and whether it is valid.
    */
-  public void shareStrings() {
-    account.charge((long) size * STRING_BYTES);
-    strings = new UTF8String[size];
+  public void shareObjects() {
+    account.charge((long) size * OBJECT_BYTES);
+    objects = new Object[size];
   }
 
-  /** Returns by id the dictionary's strings that are shared and have been asked for. */
-  public @Nullable UTF8String[] sharedStrings() {
-    return dictionary == null ? NO_STRINGS : dictionary.strings;
+  /** Returns by id the dictionary's objects that are shared and have been asked for. */
+  public @Nullable Object[] sharedObjects() {
+    return dictionary == null ? NO_OBJECTS : dictionary.objects;
   }
 
-  private UTF8String entry(int id) {
-    if (id >= strings.length) {
-      return wrap(references[id]);
+  private Object entry(int id, Wrapper wrapper) {
+    if (id >= objects.length) {
+      return wrapOwn(references[id], wrapper);
     }
-    UTF8String shared = strings[id];
+    Object shared = objects[id];
     if (shared == null) {
-      shared = wrap(references[id]);
-      strings[id] = shared;
+      shared = wrapOwn(references[id], wrapper);
+      objects[id] = shared;
     }
     return shared;
   }
 
-  private UTF8String wrap(long reference) {
-    return UTF8String.fromBytes(array(reference), offset(reference), length(reference));
+  private Object wrapOwn(long reference, Wrapper wrapper) {
+    return wrapper.wrap(array(reference), offset(reference), length(reference));
   }
 
   /** Tells whether a value has an array of its own, which nothing will write to again. */
@@ -336,12 +343,12 @@ public final class BinaryValues extends Values implements BinarySink {
     return (long) segment << (2 * FIELD_BITS) | (long) offset << FIELD_BITS | length;
   }
 
-  /** Releases the bytes, and lets go of them: Spark may keep a vector until its task ends. */
+  /** Releases the bytes, and lets go of them: the caller may keep a vector until its task ends. */
   @Override
   public void close() {
     discard(size);
     spareChunks.clear();
-    strings = NO_STRINGS;
+    objects = NO_OBJECTS;
     super.close();
   }
 }

@@ -1,32 +1,23 @@
 package io.pqstream.read.vector;
 
 import io.pqstream.read.values.BinaryValues;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.util.Arrays;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.Decimal;
-import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Strings, binaries, and decimals of over 18 digits. Only Spark's getters may be asked about a null
- * row.
- */
-public final class BinaryVector extends FieldVector {
+/** Strings, binaries, and decimals of over 18 digits. None of this holds for a null row. */
+public final class BinaryVector extends Vector {
   private final BinaryValues values;
   private long[] references = {};
-  private @Nullable UTF8String[] shared = {};
+  private @Nullable Object[] shared = {};
 
-  public BinaryVector(DataType type, BinaryValues values) {
-    super(type);
+  public BinaryVector(BinaryValues values) {
+
     this.values = values;
   }
 
   /** Shows values by their references, which are indexed by row. */
   public void show(long[] references) {
     this.references = references;
-    this.shared = values.sharedStrings();
+    this.shared = values.sharedObjects();
   }
 
   /** Returns the array that holds a row's bytes, until the next batch. */
@@ -52,37 +43,15 @@ public final class BinaryVector extends FieldVector {
     return values.dictionary();
   }
 
-  @Override
-  public @Nullable UTF8String getUTF8String(int row) {
-    if (isNullAt(row)) {
-      return null;
-    }
+  /** Tells whether a row has an array of its own, which stays valid and so may be handed over. */
+  public boolean ownsArray(int row) {
+    return BinaryValues.ownsArray(references[row]);
+  }
+
+  /** See {@link BinaryValues#wrap}. */
+  public Object wrap(int row, BinaryValues.Wrapper wrapper) {
     long id = ~references[row];
-    UTF8String known = id >= 0 && id < shared.length ? shared[(int) id] : null;
-    return known != null ? known : values.string(~id);
-  }
-
-  /** Hands over a long value's own array, and copies any other. */
-  @Override
-  public byte @Nullable [] getBinary(int row) {
-    if (isNullAt(row)) {
-      return null;
-    }
-    if (BinaryValues.ownsArray(references[row])) {
-      return array(row);
-    }
-    int offset = offset(row);
-    return Arrays.copyOfRange(array(row), offset, offset + length(row));
-  }
-
-  @Override
-  public @Nullable Decimal getDecimal(int row, int precision, int scale) {
-    if (isNullAt(row)) {
-      return null;
-    }
-    int length = length(row);
-    BigInteger unscaled =
-        length == 0 ? BigInteger.ZERO : new BigInteger(array(row), offset(row), length);
-    return Decimal.apply(new BigDecimal(unscaled, scale), precision, scale);
+    Object known = id >= 0 && id < shared.length ? shared[(int) id] : null;
+    return known != null ? known : values.wrap(~id, wrapper);
   }
 }

@@ -1,4 +1,4 @@
-/** The column vectors that Spark reads. They are views: the scan owns every array they show. */
+/** The vectors of a batch. They are views: the scan owns every array that they show. */
 @NullMarked
 package io.pqstream.read.vector;
 

@@ -20,14 +20,13 @@ public final class HadoopConfigurations {
 
   /** Returns a new configuration: the context's, then the session's settings, then the options. */
   public static Configuration of(SparkSession spark, Map<String, String> options) {
-    return SparkInternal.SESSION_STATE.orElse(
-        () -> spark.sessionState().newHadoopConfWithOptions(ScalaCollections.toScala(options)),
-        () -> {
-          Configuration hadoop = new Configuration(spark.sparkContext().hadoopConfiguration());
-          ScalaCollections.toJava(spark.conf().getAll()).forEach(hadoop::set);
-          options.forEach(hadoop::set);
-          return hadoop;
-        });
+    if (SparkInternal.SESSION_STATE.isLinked()) {
+      return spark.sessionState().newHadoopConfWithOptions(ScalaCollections.toScala(options));
+    }
+    Configuration hadoop = new Configuration(spark.sparkContext().hadoopConfiguration());
+    ScalaCollections.toJava(spark.conf().getAll()).forEach(hadoop::set);
+    options.forEach(hadoop::set);
+    return hadoop;
   }
 
   /** Sends a copy of {@code hadoop} to each executor once. */

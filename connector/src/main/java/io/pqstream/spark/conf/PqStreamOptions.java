@@ -2,7 +2,7 @@ package io.pqstream.spark.conf;
 
 import io.pqstream.io.FetchOptions;
 import io.pqstream.read.ReadOptions;
-import io.pqstream.read.ReadOptions.Checksums;
+import io.pqstream.read.page.Checksums;
 import io.pqstream.sidecar.SidecarMode;
 import io.pqstream.spark.shim.ScalaCollections;
 import java.io.Serializable;
@@ -189,9 +189,7 @@ public final class PqStreamOptions implements Serializable {
         get(
             isSet(Setting.BATCH_SIZE) ? Setting.BATCH_SIZE : Setting.SPARK_BATCH_SIZE,
             Integer.class),
-        flag(Setting.VERIFY_CHECKSUMS) ? verify : Checksums.IGNORE,
-        /* filterRows= */ true,
-        /* splitRowGroups= */ true);
+        flag(Setting.VERIFY_CHECKSUMS) ? verify : Checksums.IGNORE);
   }
 
   public SidecarMode sidecar() {

@@ -1,10 +1,17 @@
 package io.pqstream.spark.extension;
 
 import io.pqstream.spark.shim.SparkInternal;
+import io.pqstream.spark.shim.SparkVersion;
 import io.pqstream.spark.v1.PqStreamFileFormat;
 import io.pqstream.spark.v2.PqStreamTable;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.Set;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.catalog.SessionConfigSupport;
 import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.v2.parquet.ParquetDataSourceV2;
@@ -20,30 +27,56 @@ import org.jspecify.annotations.Nullable;
  * <p>Spark instantiates every provider whenever it looks for any, so one that failed to load would
  * break {@code parquet} too. Keep this class thin.
  */
-public final class PqStreamProvider extends ParquetDataSourceV2 {
-  /** The name of the format. */
-  public static final String NAME = "pqstream";
+public final class PqStreamProvider extends ParquetDataSourceV2 implements SessionConfigSupport {
+  /**
+   * Spark 3.5 does not make a reader's session the active one, and tells a provider nothing of it
+   * but its settings under this prefix. So the active session is marked while Spark collects those:
+   * the mark arrives as an option only if the two sessions are one.
+   */
+  private static final String SESSION_MARK = "activeSession";
+
+  private static final String SESSION_MARK_SETTING = "spark.datasource.pqstream." + SESSION_MARK;
 
   /** Spark asks for the schema and then for the table, and the files should be listed once. */
   private @Nullable Table loaded;
 
-  /** Called by the service loader. */
+  /** Whether Spark has asked for the session's settings, and the active one holds the mark. */
+  private boolean marked;
+
+  /** The service loader calls this for a query of any format, and Spark again for one of ours. */
   public PqStreamProvider() {
-    try {
-      FormatLists.joinParquet();
-    } catch (LinkageError | RuntimeException ignored) {
-      // The format works without those two features, and the other formats must.
+    boolean chosen =
+        StackWalker.getInstance()
+            .walk(
+                frames ->
+                    frames
+                        .limit(12)
+                        .noneMatch(
+                            frame ->
+                                frame.getClassName().startsWith(ServiceLoader.class.getName())));
+    if (chosen && SparkSession.getActiveSession().isDefined()) {
+      Sessions.prepare(SparkSession.active());
     }
   }
 
   @Override
   public String shortName() {
-    return NAME;
+    return PqStreamFileFormat.NAME;
+  }
+
+  @Override
+  public String keyPrefix() {
+    marked = !SparkVersion.isAtLeast(4, 0) && SparkInternal.FILE_FORMAT.isLinked();
+    if (marked) {
+      SparkSession.active().conf().set(SESSION_MARK_SETTING, activeSessionId());
+    }
+    return shortName();
   }
 
   @Override
   public Class<? extends FileFormat> fallbackFileFormat() {
-    return SparkInternal.FILE_FORMAT.require(() -> PqStreamFileFormat.class);
+    SparkInternal.FILE_FORMAT.require();
+    return PqStreamFileFormat.class;
   }
 
   @Override
@@ -53,9 +86,8 @@ public final class PqStreamProvider extends ParquetDataSourceV2 {
 
   @Override
   public StructType inferSchema(CaseInsensitiveStringMap options) {
-    PqStreamTable table = PqStreamTable.load(options.asCaseSensitiveMap(), null);
-    loaded = table;
-    return table.listing().schema();
+    loaded = load(options.asCaseSensitiveMap(), null);
+    return loaded instanceof PqStreamTable table ? table.listing().schema() : new StructType();
   }
 
   @Override
@@ -65,16 +97,41 @@ public final class PqStreamProvider extends ParquetDataSourceV2 {
 
   @Override
   public Table getTable(StructType schema, Transform[] partitioning, Map<String, String> options) {
-    return loaded != null ? loaded : PqStreamTable.load(options, schema);
+    return loaded != null ? loaded : load(options, schema);
   }
 
   @Override
   public Table getTable(CaseInsensitiveStringMap options) {
-    return PqStreamTable.load(options.asCaseSensitiveMap(), null);
+    return load(options.asCaseSensitiveMap(), null);
   }
 
   @Override
   public Table getTable(CaseInsensitiveStringMap options, StructType schema) {
-    return PqStreamTable.load(options.asCaseSensitiveMap(), schema);
+    return load(options.asCaseSensitiveMap(), schema);
+  }
+
+  private Table load(Map<String, String> given, @Nullable StructType schema) {
+    SparkSession spark = SparkSession.active();
+    Map<String, String> options = new HashMap<>(given);
+    if (marked) {
+      spark.conf().unset(SESSION_MARK_SETTING);
+      if (!activeSessionId().equals(options.remove(SESSION_MARK))) {
+        return new ReadByV1();
+      }
+    }
+    Sessions.prepare(spark);
+    return PqStreamTable.load(spark, options, schema);
+  }
+
+  private static String activeSessionId() {
+    return String.valueOf(System.identityHashCode(SparkSession.active()));
+  }
+
+  /** A table that cannot be read, so that Spark takes the V1 route, which is given the session. */
+  private record ReadByV1(String name, StructType schema, Set<TableCapability> capabilities)
+      implements Table {
+    ReadByV1() {
+      this(PqStreamFileFormat.NAME, new StructType(), Set.of());
+    }
   }
 }

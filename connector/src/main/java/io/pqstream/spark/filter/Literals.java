@@ -1,6 +1,8 @@
 package io.pqstream.spark.filter;
 
 import io.pqstream.prune.Value;
+import io.pqstream.read.type.ColumnType;
+import io.pqstream.spark.types.ReaderTypes;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
@@ -36,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * unscaled decimal, UTF-8 bytes and so on. Where Spark's conversion to that object may have lost
  * something, there is no value, and the filter proves nothing.
  */
-public final class Literals {
+final class Literals {
   /** Spark moves older java.sql values to another calendar and other zone rules, with losses. */
   private static final long FIRST_EXACT_MILLIS =
       Instant.parse("1900-01-03T00:00:00Z").toEpochMilli();
@@ -66,13 +68,8 @@ public final class Literals {
     return DataTypes.StringType.equals(type) && text.indexOf(REPLACEMENT_CHARACTER) < 0;
   }
 
-  public static boolean isFloating(DataType type) {
+  static boolean isFloating(DataType type) {
     return type instanceof FloatType || type instanceof DoubleType;
-  }
-
-  /** Spark 4.1's TIME, which older versions have no class for. */
-  public static boolean isTimeOfDay(DataType type) {
-    return type.typeName().startsWith("time(");
   }
 
   private static @Nullable Value number(Number number, DataType type) {
@@ -120,7 +117,7 @@ public final class Literals {
     if (type instanceof YearMonthIntervalType && literal instanceof Period period) {
       return Value.of(period.toTotalMonths());
     }
-    return literal instanceof LocalTime time && isTimeOfDay(type)
+    return literal instanceof LocalTime time && ReaderTypes.of(type) instanceof ColumnType.TimeOfDay
         ? Value.of(time.toNanoOfDay())
         : null;
   }

@@ -5,7 +5,7 @@ import io.pqstream.io.FileVersion;
 import io.pqstream.spark.conf.HadoopConfigurations;
 import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.spark.sidecar.Sidecars;
-import io.pqstream.spark.sidecar.StreamLog;
+import io.pqstream.spark.task.StreamLog;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;

@@ -69,4 +69,13 @@ public final class ByName {
     }
     return true;
   }
+
+  /** Reads a public constant of the running version, where the compiler would put in its own. */
+  public static @Nullable Object constant(Class<?> owner, String name) {
+    try {
+      return owner.getField(name).get(null);
+    } catch (ReflectiveOperationException e) {
+      return null;
+    }
+  }
 }

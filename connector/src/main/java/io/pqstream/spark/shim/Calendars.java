@@ -11,24 +11,26 @@ public final class Calendars {
 
   /** Returns the Gregorian day that has the year, month and day of a Julian one. */
   public static int gregorianDay(int julian) {
-    return SparkInternal.CALENDARS.require(
-        () -> RebaseDateTime.rebaseJulianToGregorianDays(julian));
+    SparkInternal.CALENDARS.require();
+    return RebaseDateTime.rebaseJulianToGregorianDays(julian);
   }
 
   /** Returns the instant that shows the same date and time in {@code zone} as a Julian one. */
   public static long gregorianMicros(String zone, long julian) {
-    return SparkInternal.CALENDARS.require(
-        () -> RebaseDateTime.rebaseJulianToGregorianMicros(zone, julian));
+    SparkInternal.CALENDARS.require();
+    return RebaseDateTime.rebaseJulianToGregorianMicros(zone, julian);
   }
 
   /** Returns Spark's error for an ancient value in "Parquet" or in "Parquet INT96". */
   public static RuntimeException ambiguous(String format) {
-    return SparkInternal.CALENDARS.require(() -> DataSourceUtils.newRebaseExceptionInRead(format));
+    SparkInternal.CALENDARS.require();
+    return DataSourceUtils.newRebaseExceptionInRead(format);
   }
 
   /** Parses a session's time zone, for which Spark accepts more spellings than the JDK. */
   public static ZoneId zone(String id) {
-    return SparkInternal.CALENDARS.orElse(
-        () -> DateTimeUtils.getZoneId(id), () -> ZoneId.of(id, ZoneId.SHORT_IDS));
+    return SparkInternal.CALENDARS.isLinked()
+        ? DateTimeUtils.getZoneId(id)
+        : ZoneId.of(id, ZoneId.SHORT_IDS);
   }
 }

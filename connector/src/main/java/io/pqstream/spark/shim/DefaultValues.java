@@ -12,7 +12,7 @@ public final class DefaultValues {
   /** Returns the value, in Catalyst's form, that the field has in files which lack it. */
   public static @Nullable Object of(StructField field) {
     StructType alone = new StructType(new StructField[] {field});
-    return SparkInternal.DEFAULT_VALUES
-        .require(() -> ResolveDefaultColumns.getExistenceDefaultValues(alone))[0];
+    SparkInternal.DEFAULT_VALUES.require();
+    return ResolveDefaultColumns.getExistenceDefaultValues(alone)[0];
   }
 }

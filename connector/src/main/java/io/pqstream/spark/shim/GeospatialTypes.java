@@ -9,7 +9,7 @@ public final class GeospatialTypes {
   private GeospatialTypes() {}
 
   /** Tells whether a type is one of those. */
-  public static boolean isShape(DataType type) {
+  public static boolean isGeospatial(DataType type) {
     String name = type.getClass().getSimpleName();
     return name.equals("GeometryType") || name.equals("GeographyType");
   }

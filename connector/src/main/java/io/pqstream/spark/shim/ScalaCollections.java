@@ -52,4 +52,9 @@ public final class ScalaCollections {
       scala.collection.immutable.Map<K, V> map, K key, V value) {
     return ByName.call(map, "$plus", new Tuple2<>(key, value));
   }
+
+  /** Calls a getter of a {@code Seq}, whose descriptor differs between the versions. */
+  public static <T> List<T> list(Object owner, String getter) {
+    return toJava(ByName.<scala.collection.Seq<T>>call(owner, getter));
+  }
 }

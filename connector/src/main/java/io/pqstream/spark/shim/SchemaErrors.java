@@ -21,9 +21,9 @@ public final class SchemaErrors {
   /** Throws the error for a column that cannot be read as the type asked for. */
   public static RuntimeException mismatch(String file, SchemaMismatchException reason) {
     return Unchecked.rethrow(
-        SparkInternal.SCHEMA_ERRORS.orElse(
-            () -> mismatchError(file, reason),
-            () -> new SparkException("Cannot read " + file + ": " + reason.getMessage(), reason)));
+        SparkInternal.SCHEMA_ERRORS.isLinked()
+            ? mismatchError(file, reason)
+            : new SparkException("Cannot read " + file + ": " + reason.getMessage(), reason));
   }
 
   private static Throwable mismatchError(String file, SchemaMismatchException reason) {
@@ -45,15 +45,16 @@ public final class SchemaErrors {
   public static RuntimeException cannotMerge(StructType left, StructType right, String reason) {
     SparkException cause = new SparkException(reason);
     return Unchecked.rethrow(
-        SparkInternal.SCHEMA_ERRORS.orElse(
-            () -> QueryExecutionErrors.failedMergingSchemaError(left, right, cause), () -> cause));
+        SparkInternal.SCHEMA_ERRORS.isLinked()
+            ? QueryExecutionErrors.failedMergingSchemaError(left, right, cause)
+            : cause);
   }
 
   /** Throws the error for a Parquet type that the session gives no Spark type. */
   public static RuntimeException illegalType(String description) {
     return Unchecked.rethrow(
-        SparkInternal.SCHEMA_ERRORS.orElse(
-            () -> QueryCompilationErrors.illegalParquetTypeError(description),
-            () -> new SparkException("Illegal Parquet type: " + description)));
+        SparkInternal.SCHEMA_ERRORS.isLinked()
+            ? QueryCompilationErrors.illegalParquetTypeError(description)
+            : new SparkException("Illegal Parquet type: " + description));
   }
 }

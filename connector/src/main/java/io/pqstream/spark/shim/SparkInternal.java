@@ -1,141 +1,132 @@
 package io.pqstream.spark.shim;
 
 import java.util.Arrays;
-import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * The parts of Spark beyond its public API that pqstream uses. A fork may have changed any of them,
- * so each use goes through {@link #orElse}, which has another way, or {@link #require}, which says
- * what is missing.
+ * so each is probed once. Code that has another way asks {@link #isLinked}, and code that has none
+ * calls {@link #require}.
  */
 public enum SparkInternal {
   /** Listing, partition discovery and partition pruning. Without: a {@code binaryFile} read. */
   FILE_INDEX(
-      "sql.execution.datasources.LogicalRelation#relation/0",
-      "sql.execution.datasources.HadoopFsRelation#location/0",
-      "sql.execution.datasources.FileIndex#listFiles/2",
-      "sql.execution.datasources.PartitionDirectory#files/0",
-      "sql.execution.datasources.FileStatusWithMetadata#fileStatus/0"),
+      "sql.execution.datasources.LogicalRelation#relation()",
+      "sql.execution.datasources.HadoopFsRelation#location()",
+      "sql.execution.datasources.FileIndex#listFiles(Seq,Seq)",
+      "sql.execution.datasources.PartitionDirectory#files()",
+      "sql.execution.datasources.PartitionDirectory#values()",
+      "sql.execution.datasources.FileStatusWithMetadata#fileStatus()"),
   /** Partition pruning by any expression. Without: by comparisons only. */
   CATALYST_FILTERS(
-      "sql.execution.datasources.v2.FileScanBuilder#<init>/3",
-      "sql.execution.datasources.DataSourceUtils#getPartitionFiltersAndDataFilters/2",
-      "sql.execution.datasources.DataSourceStrategy$#translateFilter/2"),
+      "sql.execution.datasources.v2.FileScanBuilder#<init>(SparkSession,PartitioningAwareFileIndex,StructType)",
+      "sql.execution.datasources.DataSourceUtils#getPartitionFiltersAndDataFilters(StructType,Seq)",
+      "sql.execution.datasources.DataSourceStrategy$#translateFilter(Expression,boolean)"),
   /** The session's Hadoop configuration. Without: the context's, with the session's settings. */
-  SESSION_STATE("sql.internal.SessionState#newHadoopConfWithOptions/1"),
+  SESSION_STATE("sql.internal.SessionState#newHadoopConfWithOptions(Map)"),
   /** Reserving the budget. Without: the budget holds, but Spark does not know of it. */
   TASK_MEMORY(
-      "TaskContext#taskMemoryManager/0",
-      "memory.MemoryConsumer#acquireMemory/1",
-      "memory.MemoryManager#maxOnHeapStorageMemory/0",
-      "memory.MemoryManager#onHeapExecutionMemoryUsed/0"),
+      "TaskContext#taskMemoryManager()",
+      "memory.MemoryConsumer#acquireMemory(long)",
+      "memory.MemoryManager#maxOnHeapStorageMemory()",
+      "memory.MemoryManager#onHeapExecutionMemoryUsed()"),
   /** Spilling to Spark's local directories. Without: to the JVM's temporary directory. */
-  LOCAL_DIRECTORIES("storage.DiskBlockManager#createTempLocalBlock/0"),
+  LOCAL_DIRECTORIES(
+      "storage.BlockManager#diskBlockManager()", "storage.DiskBlockManager#createTempLocalBlock()"),
   /** The value of {@code input_file_name()}. Without: it is empty. */
-  INPUT_FILE_NAME("rdd.InputFileBlockHolder#set/3", "rdd.InputFileBlockHolder#unset/0"),
+  INPUT_FILE_NAME(
+      "rdd.InputFileBlockHolder#set(String,long,long)", "rdd.InputFileBlockHolder#unset()"),
   /** Spark's own reader. Without: a file that needs the fallback is refused. */
   PARQUET_READER(
-      "sql.execution.datasources.parquet.ParquetFileFormat#buildReaderWithPartitionValues/7",
-      "sql.execution.datasources.PartitionedFile#<init>/8"),
+      "sql.execution.datasources.v2.parquet.ParquetPartitionReaderFactory#<init>(SQLConf,Broadcast,StructType,StructType,StructType,Filter[],Option,ParquetOptions)",
+      "sql.execution.datasources.PartitionedFile#<init>(InternalRow,SparkPath,long,long,String[],long,long,Map)",
+      "sql.internal.SQLConf$#getConfigEntries()"),
   /** Spark's write settings and Parquet schema. Without: writes are refused. */
   PARQUET_WRITER(
-      "sql.execution.datasources.parquet.ParquetUtils#prepareWrite/4",
-      "sql.execution.datasources.parquet.ParquetWriteSupport#init/1",
-      "sql.catalyst.util.RebaseDateTime#rebaseGregorianToJulianMicros/2"),
+      "sql.execution.datasources.parquet.ParquetUtils#prepareWrite(SQLConf,Job,StructType,ParquetOptions)",
+      "sql.execution.datasources.parquet.ParquetWriteSupport#init(Configuration)",
+      "sql.catalyst.util.RebaseDateTime#rebaseGregorianToJulianMicros(String,long)"),
   /** SQL paths, catalog tables and streams. Without: they are refused. */
   FILE_FORMAT(
-      "sql.execution.datasources.parquet.ParquetFileFormat#buildReaderWithPartitionValues/7",
-      "sql.execution.datasources.PartitionedFile#toPath/0",
-      "sql.execution.datasources.PartitionedFile#fileSize/0",
-      "sql.execution.datasources.PartitionedFile#modificationTime/0"),
+      "sql.execution.datasources.parquet.ParquetFileFormat#buildReaderWithPartitionValues(SparkSession,StructType,StructType,StructType,Seq,Map,Configuration)",
+      "sql.execution.datasources.PartitionedFile#toPath()",
+      "sql.execution.datasources.PartitionedFile#fileSize()",
+      "sql.execution.datasources.PartitionedFile#modificationTime()"),
   /** Julian dates and timestamps. Without: a file that has one is refused. */
   CALENDARS(
-      "sql.catalyst.util.RebaseDateTime#rebaseJulianToGregorianDays/1",
-      "sql.catalyst.util.RebaseDateTime#rebaseJulianToGregorianMicros/2",
-      "sql.execution.datasources.DataSourceUtils#newRebaseExceptionInRead/1",
-      "sql.catalyst.util.DateTimeUtils#getZoneId/1"),
+      "sql.catalyst.util.RebaseDateTime#rebaseJulianToGregorianDays(int)",
+      "sql.catalyst.util.RebaseDateTime#rebaseJulianToGregorianMicros(String,long)",
+      "sql.execution.datasources.DataSourceUtils#newRebaseExceptionInRead(String)",
+      "sql.catalyst.util.DateTimeUtils#getZoneId(String)"),
   /** Columns added with a default. Without: a file that lacks such a column is refused. */
-  DEFAULT_VALUES("sql.catalyst.util.ResolveDefaultColumns#getExistenceDefaultValues/1"),
+  DEFAULT_VALUES("sql.catalyst.util.ResolveDefaultColumns#getExistenceDefaultValues(StructType)"),
   /** Spark's own errors about schemas. Without: plain errors that say the same. */
   SCHEMA_ERRORS(
-      "sql.errors.QueryExecutionErrors#failedMergingSchemaError/3",
-      "sql.errors.QueryCompilationErrors#illegalParquetTypeError/1",
-      "sql.execution.datasources.SchemaColumnConvertNotSupportedException#<init>/3"),
-  /** Refusing to overwrite what a query reads. Without: such a query deletes its own input. */
+      "sql.errors.QueryExecutionErrors#failedMergingSchemaError(StructType,StructType,SparkException)",
+      "sql.errors.QueryCompilationErrors#illegalParquetTypeError(String)",
+      "sql.execution.datasources.SchemaColumnConvertNotSupportedException#<init>(String,String,String)"),
+  /**
+   * Checking a write before it deletes. Without: a bad option, or its own input, is noticed late.
+   */
   OVERWRITE_CHECK(
-      "sql.ExperimentalMethods#extraOptimizations/0",
-      "sql.execution.datasources.InsertIntoHadoopFsRelationCommand#dynamicPartitionOverwrite/0",
-      "sql.execution.datasources.v2.DataSourceV2ScanRelation#scan/0",
-      "sql.errors.QueryCompilationErrors#cannotOverwritePathBeingReadFromError/1"),
-
-  /** The session extension. Without: Spark goes on reading {@code parquet} itself. */
+      "sql.ExperimentalMethods#extraOptimizations()",
+      "sql.execution.datasources.InsertIntoHadoopFsRelationCommand#dynamicPartitionOverwrite()",
+      "sql.execution.datasources.InsertIntoHadoopFsRelationCommand#fileIndex()",
+      "sql.execution.command.CreateDataSourceTableCommand#table()",
+      "sql.execution.datasources.v2.DataSourceV2ScanRelation#scan()",
+      "sql.errors.QueryCompilationErrors#dataTypeUnsupportedByDataSourceError(String,StructField)",
+      "sql.errors.QueryCompilationErrors#cannotOverwritePathBeingReadFromError(String)"),
+  /**
+   * The session extension, and pruning at run time. Without: Spark reads {@code parquet} itself.
+   */
   PLAN_REWRITING(
-      "sql.catalyst.plans.QueryPlan#transformDownWithSubqueries/1",
-      "sql.catalyst.trees.TreeNode#makeCopy/1",
-      "sql.execution.datasources.HadoopFsRelation#copy/7");
+      "sql.ExperimentalMethods#extraOptimizations()",
+      "sql.catalyst.plans.QueryPlan#transformDownWithSubqueries(PartialFunction)",
+      "sql.catalyst.trees.TreeNode#makeCopy(Object[])",
+      "sql.execution.datasources.HadoopFsRelation#copy(FileIndex,StructType,StructType,Option,FileFormat,Map,SparkSession)");
 
   /** A JVM system property: the names, separated by commas, of internals to treat as missing. */
   public static final String DISABLED = "pqstream.disabledInternals";
 
   private static final Logger LOG = LoggerFactory.getLogger(SparkInternal.class);
-  private static final Set<SparkInternal> REPORTED = ConcurrentHashMap.newKeySet();
 
-  /** Each is {@code class#member/arity}, with the class under {@code org.apache.spark}. */
+  @SuppressWarnings("ImmutableEnumChecker") // It only remembers what the class path holds.
+  private final Probe probe;
+
   @SuppressWarnings("ImmutableEnumChecker")
-  private final List<String> members;
+  private final AtomicBoolean reported = new AtomicBoolean();
 
   SparkInternal(String... members) {
-    this.members = List.of(members);
+    this.probe = new Probe(SparkInternal.class.getClassLoader(), "org.apache.spark.", members);
   }
 
   /** Returns the first member that this runtime lacks, or null if the internal links. */
   public @Nullable String missingMember() {
-    return members.stream()
-        .filter(member -> isDisabled() || !exists(member))
-        .map(member -> "org.apache.spark." + member.substring(0, member.indexOf('/')))
-        .findFirst()
-        .orElse(null);
+    String disabled = System.getProperty(DISABLED);
+    return disabled != null
+            && Arrays.asList(disabled.toUpperCase(Locale.ROOT).split("\\s*,\\s*")).contains(name())
+        ? probe.firstMember() + " (disabled by " + DISABLED + ")"
+        : probe.missingMember();
   }
 
-  /** Returns what {@code use} does, or what {@code otherwise} does if it fails to link. */
-  public <T extends @Nullable Object> T orElse(Supplier<T> use, Supplier<T> otherwise) {
-    try {
-      return attempt(use);
-    } catch (LinkageError e) {
-      reportOnce(e);
-      return otherwise.get();
+  /** Tells whether the internal may be used, and warns the first time that it may not. */
+  public boolean isLinked() {
+    boolean linked = missingMember() == null;
+    if (!linked && !reported.getAndSet(true)) {
+      LOG.warn("{}. pqstream goes on without it.", describeLack());
     }
+    return linked;
   }
 
-  /** Runs {@code use}, or nothing if it fails to link. */
-  public void ifLinked(Runnable use) {
-    try {
-      attempt(returningTrue(use));
-    } catch (LinkageError e) {
-      reportOnce(e);
+  /** Throws an error that names the runtime and the member, unless the internal may be used. */
+  public void require() {
+    if (missingMember() != null) {
+      throw new UnsupportedOperationException(describeLack() + ", which this operation needs.");
     }
-  }
-
-  /** Returns what {@code use} does, or throws an error that names the runtime and the member. */
-  public <T extends @Nullable Object> T require(Supplier<T> use) {
-    try {
-      return attempt(use);
-    } catch (LinkageError e) {
-      throw new UnsupportedOperationException(describe(e) + ", which this operation needs.", e);
-    }
-  }
-
-  /** Like {@link #require}, for a use that has no result. */
-  public void requireToRun(Runnable use) {
-    require(returningTrue(use));
   }
 
   /** Returns the name and version of the running Spark, for messages. */
@@ -146,53 +137,11 @@ public enum SparkInternal {
         + org.apache.spark.package$.MODULE$.SPARK_VERSION();
   }
 
-  private <T extends @Nullable Object> T attempt(Supplier<T> use) {
-    if (isDisabled()) {
-      throw new NoSuchMethodError(missingMember() + " (disabled by " + DISABLED + ")");
-    }
-    return use.get();
-  }
-
-  private static Supplier<Boolean> returningTrue(Runnable use) {
-    return () -> {
-      use.run();
-      return true;
-    };
-  }
-
-  private void reportOnce(LinkageError failure) {
-    if (REPORTED.add(this)) {
-      LOG.warn("{}. pqstream goes on without it.", describe(failure));
-    }
-  }
-
-  private String describe(LinkageError failure) {
+  private String describeLack() {
     return runtime()
         + " lacks the internal "
         + name()
         + " in the form that pqstream knows: "
-        + Objects.requireNonNullElse(failure.getMessage(), failure.toString());
-  }
-
-  private boolean isDisabled() {
-    String names = System.getProperty(DISABLED);
-    return names != null
-        && Arrays.asList(names.toUpperCase(Locale.ROOT).split("\\s*,\\s*")).contains(name());
-  }
-
-  private static boolean exists(String member) {
-    String[] parts = member.split("[#/]", -1);
-    int arity = Integer.parseInt(parts[2]);
-    try {
-      Class<?> owner =
-          Class.forName(
-              "org.apache.spark." + parts[0], false, SparkInternal.class.getClassLoader());
-      return parts[1].equals("<init>")
-          ? Arrays.stream(owner.getConstructors()).anyMatch(c -> c.getParameterCount() == arity)
-          : Arrays.stream(owner.getMethods())
-              .anyMatch(m -> m.getName().equals(parts[1]) && m.getParameterCount() == arity);
-    } catch (ClassNotFoundException | LinkageError e) {
-      return false;
-    }
+        + missingMember();
   }
 }

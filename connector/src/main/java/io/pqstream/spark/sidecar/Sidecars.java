@@ -3,14 +3,16 @@ package io.pqstream.spark.sidecar;
 import io.pqstream.format.Footer;
 import io.pqstream.io.FileVersion;
 import io.pqstream.prune.Predicate;
-import io.pqstream.read.filter.FilterTranslation;
+import io.pqstream.read.filter.Condition;
 import io.pqstream.sidecar.Sidecar;
 import io.pqstream.sidecar.SidecarMode;
 import io.pqstream.spark.conf.PqStreamOptions;
-import io.pqstream.spark.task.FileSemantics;
 import io.pqstream.spark.task.ReadSpec;
+import io.pqstream.spark.task.RequiredColumns;
+import io.pqstream.spark.task.StreamLog;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -50,10 +52,10 @@ public final class Sidecars {
   public static SidecarPlanner.Plan prune(
       ReadSpec spec, List<Path> roots, List<FileVersion> files) {
     PqStreamOptions options = spec.options();
-    boolean useful = !spec.filters().isEmpty() && !files.isEmpty();
+    boolean useful = !spec.condition().equals(Condition.ANYTHING) && !files.isEmpty();
     List<Path> folders = useful ? folders(roots, files) : List.of();
     return SidecarPlanner.open(spec.hadoop(), folders, options.sidecar(), options.fetch())
-        .plan(files, footer -> predicate(spec, footer));
+        .plan(files, predicates(spec));
   }
 
   /** Returns what the sidecars at and above {@code path} rule out, of files that are not listed. */
@@ -63,20 +65,19 @@ public final class Sidecars {
       aboveGlobs = aboveGlobs.getParent();
     }
     List<Path> folders =
-        spec.filters().isEmpty()
+        spec.condition().equals(Condition.ANYTHING)
             ? List.of()
-            : Stream.of(path, aboveGlobs, abovePartitions(aboveGlobs)).distinct().toList();
+            : Stream.of(path, aboveGlobs, StreamLog.abovePartitions(aboveGlobs))
+                .distinct()
+                .toList();
     PqStreamOptions options = spec.options();
     return SidecarPlanner.open(spec.hadoop(), folders, options.sidecar(), options.fetch())
-        .planUnlisted(footer -> predicate(spec, footer));
+        .planUnlisted(predicates(spec));
   }
 
-  private static Predicate predicate(ReadSpec spec, Footer footer) {
-    FileSemantics semantics = spec.semantics();
-    return FilterTranslation.toPredicate(
-        spec.filters(),
-        semantics.bind(footer, spec.layout().fileSchema()).projection(),
-        semantics.timeRules(footer));
+  private static Function<Footer, Predicate> predicates(ReadSpec spec) {
+    RequiredColumns required = new RequiredColumns(spec.layout().fileSchema());
+    return footer -> spec.request(footer, required).predicate(footer);
   }
 
   private static List<Path> folders(List<Path> roots, List<FileVersion> files) {
@@ -87,7 +88,7 @@ public final class Sidecars {
     List<Path> folders =
         roots.stream()
             .map(root -> listed.contains(root.toString()) ? root.getParent() : root)
-            .flatMap(folder -> Stream.of(folder, abovePartitions(folder)))
+            .flatMap(folder -> Stream.of(folder, StreamLog.abovePartitions(folder)))
             .distinct()
             .toList();
     return folders.size() <= MOST_FOLDERS ? folders : datasetAbove(files);
@@ -101,15 +102,6 @@ public final class Sidecars {
         folder = folder.getParent();
       }
     }
-    return folder == null ? List.of() : List.of(abovePartitions(folder));
-  }
-
-  /** Returns the folder itself, or if it is a partition then the folder of its dataset. */
-  static Path abovePartitions(Path folder) {
-    Path above = folder;
-    while (above.getName().contains("=")) {
-      above = above.getParent();
-    }
-    return above;
+    return folder == null ? List.of() : List.of(StreamLog.abovePartitions(folder));
   }
 }

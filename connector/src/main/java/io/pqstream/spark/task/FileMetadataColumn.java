@@ -1,6 +1,6 @@
 package io.pqstream.spark.task;
 
-import io.pqstream.spark.vector.ConstantVector;
+import io.pqstream.spark.vector.ConstantView;
 import java.util.List;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
@@ -14,10 +14,6 @@ import org.apache.spark.unsafe.types.UTF8String;
 /** The hidden {@code _metadata} column, with the fields and values that {@code parquet} gives. */
 public final class FileMetadataColumn implements MetadataColumn {
   public static final String NAME = "_metadata";
-
-  /** The fields that are the same in every split of a file. */
-  public static final List<String> FIELDS_OF_WHOLE_FILE =
-      List.of("file_path", "file_name", "file_size", "file_modification_time");
 
   private static final String ROW_INDEX = "row_index";
 
@@ -59,11 +55,11 @@ public final class FileMetadataColumn implements MetadataColumn {
     for (int i = 0; i < fields.length; i++) {
       if (i != rowIndexOrdinal) {
         constants[i] =
-            new ConstantVector(
+            new ConstantView(
                 fields[i].dataType(), value(fields[i].name(), split), batches::rowCount);
       }
     }
-    return new ConstantVector(pruned, split, batches::rowCount) {
+    return new ConstantView(pruned, split, batches::rowCount) {
       @Override
       public ColumnVector getChild(int ordinal) {
         return ordinal == rowIndexOrdinal ? batches.column(rowIndexColumn) : constants[ordinal];
@@ -71,7 +67,7 @@ public final class FileMetadataColumn implements MetadataColumn {
     };
   }
 
-  public static Object value(String field, FileSplit split) {
+  private static Object value(String field, FileSplit split) {
     String path = new Path(split.version().path()).toUri().toString();
     return switch (field) {
       case "file_path" -> UTF8String.fromString(path);

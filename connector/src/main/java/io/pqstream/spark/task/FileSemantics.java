@@ -1,22 +1,18 @@
 package io.pqstream.spark.task;
 
 import io.pqstream.format.Footer;
-import io.pqstream.read.bind.SchemaMismatchException;
+import io.pqstream.read.ScanRequest;
 import io.pqstream.read.type.FieldMatching;
 import io.pqstream.read.type.TimeRules;
 import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.spark.conf.RebaseMode;
 import io.pqstream.spark.conf.Setting;
 import io.pqstream.spark.shim.Calendars;
-import io.pqstream.spark.shim.SchemaErrors;
 import io.pqstream.spark.types.SparkTimeRules;
 import java.io.Serializable;
 import java.time.ZoneId;
-import java.util.Map;
 import java.util.Objects;
 import java.util.TimeZone;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** The settings that decide what a file's values mean, taken on the driver and sent to tasks. */
@@ -28,7 +24,7 @@ public final class FileSemantics implements Serializable {
   private final RebaseMode int96;
   private final @Nullable ZoneId impalaZone;
 
-  private FileSemantics(PqStreamOptions settings) {
+  public FileSemantics(PqStreamOptions settings) {
     matching =
         new FieldMatching(
             settings.flag(Setting.CASE_SENSITIVE),
@@ -43,46 +39,20 @@ public final class FileSemantics implements Serializable {
             : null;
   }
 
-  /**
-   * Takes the settings of a session, and the options that override them.
-   *
-   * @throws IllegalArgumentException if an option has a value that Spark does not accept
-   */
-  public static FileSemantics of(SparkSession spark, Map<String, String> options) {
-    return new FileSemantics(PqStreamOptions.of(spark, options));
-  }
-
-  public FieldMatching matching() {
-    return matching;
+  /** Returns a request for some columns of a file, under the rules that hold for it. */
+  public ScanRequest request(Footer footer, RequiredColumns required) {
+    return ScanRequest.of(required.columns()).withRules(matching, timeRules(footer));
   }
 
   /** Returns the rules for a file, from what its footer says of its writer. */
-  public TimeRules timeRules(Footer footer) {
-
+  private TimeRules timeRules(Footer footer) {
+    
     return new SparkTimeRules(
         datetimes.forFile(footer, "3.0.0", "org.apache.spark.legacyDateTime"),
         int96.forFile(footer, "3.1.0", "org.apache.spark.legacyINT96"),
         Objects.requireNonNullElseGet(
             footer.keyValue("org.apache.spark.timeZone"), FileSemantics::defaultZone),
         footer.writer().mayStoreLocalInt96() ? impalaZone : null);
-  }
-
-  /**
-   * Matches the columns that Spark requires with those of a file.
-   *
-   * @throws SchemaMismatchException if a column cannot be read as its required type
-   * @throws io.pqstream.format.UnsupportedFileException if only Spark's reader can read one
-   */
-  public FileColumns bind(Footer footer, StructType required) {
-    return new FileColumns(footer, required, matching, timeRules(footer));
-  }
-
-  /**
-   * Throws the error that Spark's reader gives for a mismatch. That is a checked {@code
-   * SparkException}, so the result only lets a caller write {@code throw}.
-   */
-  public RuntimeException translate(SchemaMismatchException mismatch, String path) {
-    return SchemaErrors.mismatch(path, mismatch);
   }
 
   private static String defaultZone() {

@@ -4,7 +4,11 @@ import io.pqstream.format.ByteRange;
 import io.pqstream.io.FileVersion;
 import io.pqstream.spark.v2.DataFile;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a {@link DataFile} that one task reads. It carries the status, to save a request. */
@@ -18,5 +22,15 @@ public record FileSplit(
 
   public ByteRange range() {
     return new ByteRange(start, start + length);
+  }
+
+  /** Returns the partition values in one of Spark's rows. */
+  public static List<@Nullable Object> values(InternalRow row, StructType schema) {
+    List<@Nullable Object> values = new ArrayList<>(schema.length());
+    for (StructField field : schema.fields()) {
+      int ordinal = values.size();
+      values.add(row.isNullAt(ordinal) ? null : row.get(ordinal, field.dataType()));
+    }
+    return values;
   }
 }

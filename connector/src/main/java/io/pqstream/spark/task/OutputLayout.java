@@ -1,7 +1,6 @@
 package io.pqstream.spark.task;
 
-import io.pqstream.spark.v2.Listing;
-import io.pqstream.spark.vector.ConstantVector;
+import io.pqstream.spark.vector.ConstantView;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -9,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
@@ -33,7 +31,7 @@ public record OutputLayout(StructType fileSchema, List<Derived> derived, int wid
   private record Partition(int position, DataType type, int ordinal) implements Derived {
     @Override
     public ColumnVector vector(FileSplit split, FileBatches batches) {
-      return new ConstantVector(type, split.partitionValues().get(ordinal), batches::rowCount);
+      return new ConstantView(type, split.partitionValues().get(ordinal), batches::rowCount);
     }
   }
 
@@ -55,12 +53,13 @@ public record OutputLayout(StructType fileSchema, List<Derived> derived, int wid
   }
 
   /** Returns the layout of a V2 scan, in which the kinds of column come in any order. */
-  public static OutputLayout of(StructType readSchema, Listing listing) {
+  public static OutputLayout of(
+      StructType readSchema, StructType table, StructType partitionSchema) {
     Map<String, StructField> declared = new HashMap<>();
-    for (StructField field : listing.schema().fields()) {
+    for (StructField field : table.fields()) {
       declared.put(field.name(), field);
     }
-    List<String> partitions = List.of(listing.partitionSchema().fieldNames());
+    List<String> partitions = List.of(partitionSchema.fieldNames());
     List<StructField> fromFile = new ArrayList<>();
     List<Derived> derived = new ArrayList<>();
     StructField[] fields = readSchema.fields();
@@ -81,7 +80,7 @@ public record OutputLayout(StructType fileSchema, List<Derived> derived, int wid
       StructType type = (StructType) fields[metadataPosition].dataType();
       derived.add(new Metadata(metadataPosition, type, fromFile.size()));
       if (FileMetadataColumn.hasRowIndex(type)) {
-        fromFile.add(DataTypes.createStructField(FileColumns.ROW_INDEX, DataTypes.LongType, true));
+        fromFile.add(RequiredColumns.ROW_INDEX);
       }
     }
     return new OutputLayout(

@@ -1,9 +1,14 @@
 package io.pqstream.spark.task;
 
+import io.pqstream.format.Footer;
+import io.pqstream.read.ScanRequest;
+import io.pqstream.read.filter.Condition;
 import io.pqstream.spark.conf.HadoopConfigurations;
 import io.pqstream.spark.conf.PqStreamOptions;
-import io.pqstream.spark.conf.PqStreamOptions.Fallback;
+import io.pqstream.spark.conf.Setting;
+import io.pqstream.spark.filter.SourceFilters;
 import java.io.Serializable;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -12,25 +17,23 @@ import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.sources.Filter;
 import org.apache.spark.util.SerializableConfiguration;
-import org.jspecify.annotations.Nullable;
 
 /**
  * All that the tasks of one scan need besides their splits, fixed on the driver.
  *
  * @param scanId tells this scan from every other
- * @param filters hints for skipping; Spark evaluates each of them on the rows as well
- * @param fallback Spark's own reader, or null where the options forbid it
+ * @param condition on the layout's file schema. Spark evaluates its filters on the rows as well
+ * @param fallback what Spark's own reader needs, should a file need that
  */
 public record ReadSpec(
     UUID scanId,
     PqStreamOptions options,
     FileSemantics semantics,
     OutputLayout layout,
-    List<Filter> filters,
+    Condition condition,
     Broadcast<SerializableConfiguration> hadoopBroadcast,
-    @Nullable SparkParquetReader fallback)
+    SparkParquetReader fallback)
     implements Serializable {
-
   /** Captures the session's settings as they are now. */
   public static ReadSpec of(
       SparkSession spark,
@@ -43,16 +46,23 @@ public record ReadSpec(
     return new ReadSpec(
         UUID.randomUUID(),
         resolved,
-        FileSemantics.of(spark, options),
+        new FileSemantics(resolved),
         layout,
-        pushed,
+        SourceFilters.toCondition(pushed, layout.fileSchema()),
         HadoopConfigurations.broadcast(spark, hadoop),
-        resolved.fallback() == Fallback.NEVER
-            ? null
-            : SparkParquetReader.of(spark, options, hadoop, layout.fileSchema(), pushed));
+        new SparkParquetReader(
+            layout.fileSchema(),
+            pushed,
+            new HashMap<>(options),
+            resolved.get(Setting.TIME_ZONE, String.class)));
   }
 
   public Configuration hadoop() {
     return hadoopBroadcast.value().value();
+  }
+
+  /** Returns the request for the whole of one file. */
+  public ScanRequest request(Footer footer, RequiredColumns required) {
+    return semantics.request(footer, required).withCondition(condition);
   }
 }

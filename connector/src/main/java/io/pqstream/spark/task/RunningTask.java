@@ -25,21 +25,21 @@ public final class RunningTask {
    * @param holderIsIdle tells, on any thread, whether Spark may take the whole reservation back
    */
   public static MemoryGrant memory(TaskContext task, BooleanSupplier holderIsIdle) {
-    return SparkInternal.TASK_MEMORY.orElse(
-        () -> TaskReservation.of(task, holderIsIdle), () -> MemoryGrant.UNLIMITED);
+    return SparkInternal.TASK_MEMORY.isLinked()
+        ? TaskReservation.of(task, holderIsIdle)
+        : MemoryGrant.UNLIMITED;
   }
 
   /** Returns the bytes of Spark's on-heap pool that fall to each task when every slot is busy. */
   public static long memoryShare() {
-    return SparkInternal.TASK_MEMORY.orElse(
-        () -> {
-          MemoryManager pool = SparkEnv.get().memoryManager();
-          synchronized (pool) {
-            return (pool.maxOnHeapStorageMemory() + pool.onHeapExecutionMemoryUsed())
-                / slots(SparkEnv.get().conf());
-          }
-        },
-        () -> Runtime.getRuntime().maxMemory() / 4 / Runtime.getRuntime().availableProcessors());
+    if (!SparkInternal.TASK_MEMORY.isLinked()) {
+      return Runtime.getRuntime().maxMemory() / 4 / Runtime.getRuntime().availableProcessors();
+    }
+    MemoryManager pool = SparkEnv.get().memoryManager();
+    synchronized (pool) {
+      return (pool.maxOnHeapStorageMemory() + pool.onHeapExecutionMemoryUsed())
+          / slots(SparkEnv.get().conf());
+    }
   }
 
   /** Returns how many tasks an executor runs at once. */
@@ -58,18 +58,22 @@ public final class RunningTask {
 
   /** Returns an unused path in one of Spark's local directories. */
   public static Path newSpillPath() {
-    return SparkInternal.LOCAL_DIRECTORIES.orElse(
-        () -> SparkEnv.get().blockManager().diskBlockManager().createTempLocalBlock()._2().toPath(),
-        () -> Path.of(System.getProperty("java.io.tmpdir"), "pqstream-" + UUID.randomUUID()));
+    return SparkInternal.LOCAL_DIRECTORIES.isLinked()
+        ? SparkEnv.get().blockManager().diskBlockManager().createTempLocalBlock()._2().toPath()
+        : Path.of(System.getProperty("java.io.tmpdir"), "pqstream-" + UUID.randomUUID());
   }
 
   /** Sets what {@code input_file_name()} and its kin return. */
   public static void enterFile(String uri, long start, long length) {
-    SparkInternal.INPUT_FILE_NAME.ifLinked(() -> InputFileBlockHolder.set(uri, start, length));
+    if (SparkInternal.INPUT_FILE_NAME.isLinked()) {
+      InputFileBlockHolder.set(uri, start, length);
+    }
   }
 
   /** Undoes {@link #enterFile}. */
   public static void leaveFile() {
-    SparkInternal.INPUT_FILE_NAME.ifLinked(() -> InputFileBlockHolder.unset());
+    if (SparkInternal.INPUT_FILE_NAME.isLinked()) {
+      InputFileBlockHolder.unset();
+    }
   }
 }

@@ -38,6 +38,13 @@ public enum ScanMetric {
     return description;
   }
 
+  /** Returns the value for two readers of one task. */
+  public long combine(long first, long second) {
+    return this == PEAK_READER_MEMORY || this == UNRESERVED_MEMORY
+        ? Math.max(first, second)
+        : first + second;
+  }
+
   public CustomMetric declare() {
     Count metric =
         switch (this) {

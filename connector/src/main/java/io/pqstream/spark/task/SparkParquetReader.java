@@ -1,119 +1,97 @@
 package io.pqstream.spark.task;
 
 import io.pqstream.format.CorruptFileException;
-import io.pqstream.spark.conf.HadoopConfigurations;
-import io.pqstream.spark.shim.ByName;
+import io.pqstream.io.FileVersion;
+import io.pqstream.spark.conf.Setting;
 import io.pqstream.spark.shim.ScalaCollections;
 import io.pqstream.spark.shim.SparkInternal;
-import io.pqstream.spark.v1.PqStreamFileFormat;
-import java.io.Closeable;
+import io.pqstream.spark.shim.Unchecked;
 import java.io.IOException;
 import java.io.Serializable;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.function.Supplier;
+import java.util.concurrent.Callable;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.parquet.HadoopReadOptions;
+import org.apache.parquet.crypto.DecryptionPropertiesFactory;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.ParquetInputFormat;
+import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.parquet.io.ParquetDecodingException;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.internal.config.ConfigEntry;
 import org.apache.spark.paths.SparkPath;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
-import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetReadSupport;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetWriteSupport;
+import org.apache.spark.sql.execution.datasources.v2.parquet.ParquetPartitionReaderFactory;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.internal.SQLConf$;
 import org.apache.spark.sql.sources.Filter;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
-import org.jspecify.annotations.Nullable;
-import scala.Function1;
-import scala.collection.Iterator;
+import org.apache.spark.util.SerializableConfiguration;
+import scala.reflect.ClassTag$;
 
 /**
- * The fallback: Spark's vectorized reader, as Spark's own format sets it up. That way it follows
+ * The fallback: Spark's vectorized reader. A task sets it up only for a file that needs it, with
  * every setting of the running version, including those that are newer than this code.
+ *
+ * @param timeZone the session's, whose default is the driver's and not the executor's
  */
-public final class SparkParquetReader implements Serializable {
-  private static final long serialVersionUID = 1L;
+record SparkParquetReader(
+    StructType required, List<Filter> filters, Map<String, String> options, String timeZone)
+    implements Serializable {
 
-  @SuppressWarnings("serial") // Spark's closure is serializable.
-  private final @Nullable Function1<PartitionedFile, Iterator<Object>> reader;
-
-  private final String whyUnavailable;
-
-  private SparkParquetReader(
-      @Nullable Function1<PartitionedFile, Iterator<Object>> reader, String whyUnavailable) {
-    this.reader = reader;
-    this.whyUnavailable = whyUnavailable;
-  }
-
-  /** Prepares on the driver. Most scans never fall back, so a failure waits for one that does. */
-  public static SparkParquetReader of(
-      SparkSession spark,
-      Map<String, String> options,
-      Configuration hadoop,
-      StructType required,
-      List<Filter> filters) {
-    try {
-      return new SparkParquetReader(
-          SparkInternal.PARQUET_READER.require(
-              () -> build(spark, options, hadoop, required, filters)),
-          "");
-    } catch (UnsupportedOperationException e) {
-      return new SparkParquetReader(null, String.valueOf(e.getMessage()));
+  /** Opens a split in a task. {@code hadoop} holds the settings that the session has set. */
+  FileBatches open(Configuration hadoop, FileSplit split) {
+    SparkInternal.PARQUET_READER.require();
+    Configuration complete = new Configuration(hadoop);
+    complete.set(Setting.TIME_ZONE.sessionName(), timeZone);
+    SQLConf settings = new SQLConf();
+    for (ConfigEntry<?> entry : SQLConf$.MODULE$.getConfigEntries()) {
+      String value = complete.getRaw(entry.key());
+      if (value != null) {
+        settings.setConfString(entry.key(), value);
+      } else if (entry.defaultValue().isDefined()) {
+        complete.set(entry.key(), entry.defaultValueString());
+      }
     }
+    // Without these the reader would return rows, or no nested column.
+    settings.setConfString("spark.sql.parquet.enableVectorizedReader", "true");
+    settings.setConfString("spark.sql.parquet.enableNestedColumnVectorizedReader", "true");
+    complete.set(ParquetInputFormat.READ_SUPPORT_CLASS, ParquetReadSupport.class.getName());
+    complete.set(ParquetReadSupport.SPARK_ROW_REQUESTED_SCHEMA(), required.json());
+    complete.set(ParquetWriteSupport.SPARK_ROW_SCHEMA(), required.json());
+    ParquetPartitionReaderFactory factory =
+        new ParquetPartitionReaderFactory(
+            settings,
+            new Local(complete),
+            required,
+            required,
+            new StructType(),
+            filters.toArray(Filter[]::new),
+            scala.Option.empty(),
+            new ParquetOptions(ScalaCollections.toScala(options), settings));
+    return new Batches(reportingCorruption(() -> factory.buildColumnarReader(file(split))));
   }
 
-  private static Function1<PartitionedFile, Iterator<Object>> build(
-      SparkSession spark,
-      Map<String, String> options,
-      Configuration hadoop,
-      StructType required,
-      List<Filter> filters) {
-    ParquetFileFormat format = new ParquetFileFormat();
-    SparkSession session = format.supportBatch(spark, required) ? spark : vectorizing(spark);
-    if (!format.supportBatch(session, required)) {
-      throw new UnsupportedOperationException("It does not read " + required.simpleString() + ".");
+  /**
+   * Has parquet-java check the signature of a plaintext footer, as it does wherever keys are set.
+   */
+  static void verifySignature(Configuration hadoop, FileVersion file) throws IOException {
+    if (!hadoop.get(DecryptionPropertiesFactory.CRYPTO_FACTORY_CLASS_PROPERTY_NAME, "").isEmpty()) {
+      Path path = file.hadoopPath();
+      ParquetFileReader.open(
+              HadoopInputFile.fromPath(path, hadoop),
+              HadoopReadOptions.builder(hadoop, path).build())
+          .close();
     }
-    Map<String, String> batched = new HashMap<>(options);
-    batched.put(PqStreamFileFormat.RETURNING_BATCH, "true");
-    return ByName.call(
-        format,
-        "buildReaderWithPartitionValues",
-        session,
-        required,
-        new StructType(),
-        required,
-        ScalaCollections.toScala(filters),
-        ScalaCollections.toScala(batched),
-        HadoopConfigurations.quickToSend(hadoop));
-  }
-
-  /** Returns a session like {@code spark}, but in which the vectorized reader is on. */
-  private static SparkSession vectorizing(SparkSession spark) {
-    SparkSession copy = spark.newSession();
-    ScalaCollections.toJava(spark.conf().getAll())
-        .forEach(
-            (key, value) -> {
-              if (copy.conf().isModifiable(key)) {
-                copy.conf().set(key, value);
-              }
-            });
-    copy.conf().set("spark.sql.parquet.enableVectorizedReader", "true");
-    copy.conf().set("spark.sql.parquet.enableNestedColumnVectorizedReader", "true");
-    return copy;
-  }
-
-  /** Opens a split in a task. */
-  public FileBatches open(FileSplit split) {
-    Function1<PartitionedFile, Iterator<Object>> read = reader;
-    if (read == null) {
-      throw new UnsupportedOperationException(
-          split.version().path() + " needs Spark's own reader. " + whyUnavailable);
-    }
-    return new Batches(
-        reportingCorruption(
-            () -> SparkInternal.PARQUET_READER.require(() -> read.apply(file(split)))));
   }
 
   private static PartitionedFile file(FileSplit split) {
@@ -129,48 +107,60 @@ public final class SparkParquetReader implements Serializable {
   }
 
   /** parquet-java has no one type for bad bytes, and wraps failures of I/O in the same ones. */
-  private static <T> T reportingCorruption(Supplier<T> step) {
+  private static <T> T reportingCorruption(Callable<T> step) {
     try {
-      return step.get();
-    } catch (RuntimeException e) {
+      return step.call();
+    } catch (Exception e) {
       boolean undecodable = e instanceof ParquetDecodingException && e.getCause() == null;
       if (undecodable || String.valueOf(e.getMessage()).contains("is not a Parquet file")) {
         throw new CorruptFileException(String.valueOf(e.getMessage()), e);
       }
-      throw e;
+      throw Unchecked.rethrow(e);
     }
   }
 
-  private static final class Batches implements FileBatches {
-    private final Iterator<Object> batches;
-    private @Nullable ColumnarBatch current;
-
-    Batches(Iterator<Object> batches) {
-      this.batches = batches;
-    }
-
+  private record Batches(PartitionReader<ColumnarBatch> batches) implements FileBatches {
     @Override
     public boolean next() {
-      boolean found = reportingCorruption(batches::hasNext);
-      current = found ? (ColumnarBatch) batches.next() : null;
-      return found;
+      return reportingCorruption(batches::next);
     }
 
     @Override
     public int rowCount() {
-      return Objects.requireNonNull(current).numRows();
+      return batches.get().numRows();
     }
 
     @Override
     public ColumnVector column(int ordinal) {
-      return Objects.requireNonNull(current).column(ordinal);
+      return batches.get().column(ordinal);
     }
 
     @Override
     public void close() throws IOException {
-      if (batches instanceof Closeable open) {
-        open.close();
-      }
+      batches.close();
     }
+  }
+
+  /** Spark's reader takes its configuration only as a broadcast. This one goes nowhere. */
+  private static final class Local extends Broadcast<SerializableConfiguration> {
+    private static final long serialVersionUID = 1L;
+
+    private final SerializableConfiguration hadoop;
+
+    Local(Configuration hadoop) {
+      super(-1, ClassTag$.MODULE$.apply(SerializableConfiguration.class));
+      this.hadoop = new SerializableConfiguration(hadoop);
+    }
+
+    @Override
+    public SerializableConfiguration getValue() {
+      return hadoop;
+    }
+
+    @Override
+    public void doUnpersist(boolean blocking) {}
+
+    @Override
+    public void doDestroy(boolean blocking) {}
   }
 }

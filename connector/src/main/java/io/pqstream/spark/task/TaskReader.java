@@ -2,6 +2,8 @@ package io.pqstream.spark.task;
 
 import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.UnsupportedFileException;
+import io.pqstream.io.FileChangedException;
+import io.pqstream.io.FileVersion;
 import io.pqstream.io.open.FileSources;
 import io.pqstream.io.open.IoContext;
 import io.pqstream.memory.Closeables;
@@ -9,7 +11,8 @@ import io.pqstream.memory.Workspace;
 import io.pqstream.read.ReadContext;
 import io.pqstream.read.bind.SchemaMismatchException;
 import io.pqstream.spark.conf.PqStreamOptions.Fallback;
-import io.pqstream.spark.vector.ConstantVector;
+import io.pqstream.spark.shim.SchemaErrors;
+import io.pqstream.spark.vector.ConstantView;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -42,6 +45,7 @@ public final class TaskReader implements Closeable {
   private final Workspace workspace;
   private final ReadContext context;
   private final FileSources sources;
+  private final RequiredColumns required;
   private final int[] filePositions;
   private final ColumnVector[] vectors;
   private final ColumnarBatch batch;
@@ -58,9 +62,9 @@ public final class TaskReader implements Closeable {
     this.filePositions = spec.layout().filePositions();
     this.vectors = new ColumnVector[spec.layout().width()];
     this.batch = new ColumnarBatch(vectors);
-    this.sources =
-        new FileSources(IoContext.shared(), spec.hadoop(), spec.options().fetch(), runId());
-    long useful = ReadContext.usefulBudget(spec.layout().fileSchema());
+    this.sources = new FileSources(IoContext.shared(), spec.hadoop(), spec.options().fetch(), runId());
+    this.required = new RequiredColumns(spec.layout().fileSchema());
+    long useful = ReadContext.usefulBudget(required.columns());
     this.workspace = TaskWorkspace.reserve(spec.options(), useful, betweenSplits::get);
     this.context = new ReadContext(workspace, spec.options().readOptions());
     if (task != null) {
@@ -110,7 +114,7 @@ public final class TaskReader implements Closeable {
     } catch (CorruptFileException e) {
       skipCorrupt(current, e);
     } catch (SchemaMismatchException e) {
-      throw spec.semantics().translate(e, current.version().path());
+      throw SchemaErrors.mismatch(current.version().path(), e);
     } catch (IOException e) {
       throw mentions(e, current)
           ? e
@@ -149,16 +153,28 @@ public final class TaskReader implements Closeable {
       return fallBack(current, "the option fallback is always");
     }
     try {
-      return StreamedBatches.open(spec, context, sources, current);
+      return stream(current);
     } catch (UnsupportedFileException e) {
       return fallBack(current, String.valueOf(e.getMessage()));
     }
   }
 
+  private FileBatches stream(FileSplit current) throws IOException {
+    FileVersion listed = current.version();
+    try {
+      return StreamedBatches.open(spec, required, context, sources, listed, current);
+    } catch (FileChangedException e) {
+      if (!StreamLog.explains(e, spec.hadoop(), listed)) {
+        throw e;
+      }
+      return StreamedBatches.open(
+          spec, required, context, sources, StreamLog.withoutTime(listed), current);
+    }
+  }
+
   private FileBatches fallBack(FileSplit current, String reason) throws IOException {
     String path = current.version().path();
-    SparkParquetReader fallback = spec.fallback();
-    if (fallback == null) {
+    if (spec.options().fallback() == Fallback.NEVER) {
       throw new UnsupportedOperationException(
           "pqstream cannot stream "
               + path
@@ -171,7 +187,7 @@ public final class TaskReader implements Closeable {
       filesFellBack++;
       LOG.warn("Spark's own reader, whose memory is not bounded, takes {}: {}", path, reason);
     }
-    return fallback.open(current);
+    return spec.fallback().open(spec.hadoop(), current);
   }
 
   private void skipMissing(FileSplit current, FileNotFoundException e)
@@ -217,6 +233,10 @@ public final class TaskReader implements Closeable {
     }
   }
 
+  public synchronized boolean isClosed() {
+    return closed;
+  }
+
   /** Returns a metric over all splits so far. It may be asked after closing. */
   public long measure(ScanMetric metric) {
     return switch (metric) {
@@ -241,7 +261,7 @@ public final class TaskReader implements Closeable {
     if (!closed) {
       closed = true;
       // The task keeps its readers until it ends, and their last batches may be very large.
-      Arrays.fill(vectors, new ConstantVector(DataTypes.NullType, null, () -> 0));
+      Arrays.fill(vectors, new ConstantView(DataTypes.NullType, null, () -> 0));
       Closeables.closeAll(Arrays.asList(batches, context, workspace));
       batches = null;
     }

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.pqstream.format.Annotation;
 import io.pqstream.format.Annotation.Simple;
 import io.pqstream.format.SchemaNode;
+import io.pqstream.read.type.ColumnType;
 import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.spark.conf.Setting;
 import io.pqstream.spark.shim.GeospatialTypes;
@@ -84,14 +85,14 @@ public final class TypeMapping implements Serializable {
 
   /** Tells whether the session can use a type that a file's writer recorded. */
   boolean allows(DataType type) {
-    String name = type.typeName();
-    if (name.startsWith("time(")) {
+    ColumnType read = ReaderTypes.of(type);
+    if (read instanceof ColumnType.TimeOfDay) {
       return has(Switch.MICROS_TIME);
     }
-    if (name.startsWith("timestamp_ltz(") || name.startsWith("timestamp_ntz(")) {
+    if (read instanceof ColumnType.NanosTimestamp) {
       return has(Switch.NANOS_TIMESTAMPS);
     }
-    return !GeospatialTypes.isShape(type) || has(Switch.GEOSPATIAL);
+    return !GeospatialTypes.isGeospatial(type) || has(Switch.GEOSPATIAL);
   }
 
   /**

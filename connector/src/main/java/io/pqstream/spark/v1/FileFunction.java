@@ -1,13 +1,11 @@
 package io.pqstream.spark.v1;
 
 import io.pqstream.io.FileVersion;
-import io.pqstream.spark.shim.SparkInternal;
 import io.pqstream.spark.shim.Unchecked;
 import io.pqstream.spark.task.FileSplit;
 import io.pqstream.spark.task.ReadSpec;
 import io.pqstream.spark.task.ScanMetric;
 import io.pqstream.spark.task.TaskReader;
-import io.pqstream.spark.v2.IndexedListing;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.Serializable;
@@ -55,7 +53,6 @@ final class FileFunction
   private final EnumMap<ScanMetric, LongAccumulator> metrics = new EnumMap<>(ScanMetric.class);
 
   private transient @Nullable TaskReader lastReader;
-  private transient @Nullable UnsafeProjection toUnsafe;
 
   FileFunction(
       SparkSession spark, ReadSpec spec, StructType partitionSchema, Map<String, String> options) {
@@ -74,7 +71,7 @@ final class FileFunction
   @Override
   @SuppressWarnings("unchecked") // Spark passes batches through an iterator of rows.
   public scala.collection.Iterator<InternalRow> apply(PartitionedFile file) {
-    FileSplit split = SparkInternal.FILE_FORMAT.require(() -> split(file));
+    FileSplit split = split(file);
     Iterator<?> output;
     if (pruned.skips(split, this::accumulate)) {
       output = Collections.emptyIterator();
@@ -93,7 +90,7 @@ final class FileFunction
         file.urlEncodedPath(),
         file.start(),
         file.length(),
-        IndexedListing.values(file.partitionValues(), partitionSchema));
+        FileSplit.values(file.partitionValues(), partitionSchema));
   }
 
   /** The last reader is still busy if the task reads two partitions of the scan at once. */
@@ -116,16 +113,15 @@ final class FileFunction
     Objects.requireNonNull(metrics.get(metric)).add(amount);
   }
 
+  /** Each iterator needs its own, whose row another would overwrite. */
   private @Nullable UnsafeProjection unsafeProjection() {
-    if (returnsUnsafeRows && toUnsafe == null) {
-      toUnsafe =
-          UnsafeProjection.create(
-              Stream.of(spec.layout().fileSchema(), partitionSchema)
-                  .flatMap(schema -> Arrays.stream(schema.fields()))
-                  .map(StructField::dataType)
-                  .toArray(DataType[]::new));
-    }
-    return toUnsafe;
+    return !returnsUnsafeRows
+        ? null
+        : UnsafeProjection.create(
+            Stream.of(spec.layout().fileSchema(), partitionSchema)
+                .flatMap(schema -> Arrays.stream(schema.fields()))
+                .map(StructField::dataType)
+                .toArray(DataType[]::new));
   }
 
   private static final class Batches implements Iterator<ColumnarBatch> {

@@ -1,12 +1,9 @@
 package io.pqstream.spark.v1;
 
 import io.pqstream.io.FileVersion;
-import io.pqstream.spark.extension.PqStreamProvider;
 import io.pqstream.spark.schema.DataSchema;
 import io.pqstream.spark.shim.ByName;
 import io.pqstream.spark.shim.ScalaCollections;
-import io.pqstream.spark.shim.SparkInternal;
-import io.pqstream.spark.sidecar.Sidecars;
 import io.pqstream.spark.task.OutputLayout;
 import io.pqstream.spark.task.ReadSpec;
 import io.pqstream.spark.write.WritePreparation;
@@ -40,17 +37,15 @@ import scala.collection.immutable.Map;
 public final class PqStreamFileFormat extends ParquetFileFormat {
   private static final long serialVersionUID = 1L;
 
+  /** The name of the format. */
+  public static final String NAME = "pqstream";
+
   /** The option by which the plan says whether it expects batches or rows. */
   public static final String RETURNING_BATCH = "returning_batch";
 
-  /**
-   * Where the files of {@link #inferSchema} lie. Spark gives a SQL path's format no path option.
-   */
-  private transient @Nullable String listedFolder;
-
   @Override
   public String shortName() {
-    return PqStreamProvider.NAME;
+    return NAME;
   }
 
   @Override
@@ -64,9 +59,6 @@ public final class PqStreamFileFormat extends ParquetFileFormat {
       SparkSession spark, Map<String, String> options, Seq<FileStatus> files) {
     List<FileVersion> versions =
         ScalaCollections.toJava(files).stream().map(FileVersion::of).toList();
-    if (versions.size() > 1) {
-      Sidecars.datasetAbove(versions).forEach(folder -> listedFolder = folder.toString());
-    }
     return Option.apply(DataSchema.infer(spark, toJava(options), versions));
   }
 
@@ -90,11 +82,7 @@ public final class PqStreamFileFormat extends ParquetFileFormat {
     var given = toJava(options);
     OutputLayout layout = OutputLayout.of(required, partitionSchema);
     ReadSpec spec = ReadSpec.of(spark, given, hadoop, layout, ScalaCollections.toJava(filters));
-    if (listedFolder != null) {
-      given.putIfAbsent("path", listedFolder);
-    }
-    return SparkInternal.FILE_FORMAT.require(
-        () -> new FileFunction(spark, spec, partitionSchema, given));
+    return new FileFunction(spark, spec, partitionSchema, given);
   }
 
   /** For Scala 2.13. */
@@ -136,11 +124,11 @@ public final class PqStreamFileFormat extends ParquetFileFormat {
 
   @Override
   public int hashCode() {
-    return PqStreamProvider.NAME.hashCode();
+    return NAME.hashCode();
   }
 
   @Override
   public String toString() {
-    return PqStreamProvider.NAME;
+    return NAME;
   }
 }

@@ -109,7 +109,7 @@ record BinaryFileListing(StructType schema, StructType partitionSchema, List<Dat
             : List.of("input_file_name()", "length", "unix_millis(modificationTime)");
     List<String> columns = new ArrayList<>(status);
     for (StructField field : partitions) {
-      String name = ColumnNames.quote(field.name());
+      String name = Listing.quote(field.name());
       boolean isInstant = field.dataType().equals(DataTypes.TimestampType);
       columns.add(isInstant ? "unix_micros(" + name + ")" : name);
     }

@@ -2,7 +2,6 @@ package io.pqstream.spark.v2;
 
 import io.pqstream.spark.shim.ByName;
 import io.pqstream.spark.shim.ScalaCollections;
-import io.pqstream.spark.shim.SparkInternal;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
@@ -62,9 +61,7 @@ public final class CatalystScanBuilder extends FileScanBuilder {
   }
 
   private scala.collection.immutable.Seq<Expression> push(Seq<Expression> offered) {
-    List<Expression> filters = ScalaCollections.toJava(offered);
-    return ScalaCollections.toScala(
-        SparkInternal.CATALYST_FILTERS.orElse(() -> take(filters), () -> filters));
+    return ScalaCollections.toScala(take(ScalaCollections.toJava(offered)));
   }
 
   /** Returns the filters that Spark must still evaluate: all but those that the listing settles. */
@@ -99,6 +96,7 @@ public final class CatalystScanBuilder extends FileScanBuilder {
 
   @Override
   public Scan build() {
-    return new PqStreamScan(spark, table, required, onData, listing.files(onPartitions));
+    return new PqStreamScan(
+        spark, table, required, onData, onPartitions, listing.files(onPartitions));
   }
 }

@@ -3,6 +3,7 @@ package io.pqstream.spark.v2;
 import io.pqstream.io.FileVersion;
 import io.pqstream.spark.shim.ByName;
 import io.pqstream.spark.shim.ScalaCollections;
+import io.pqstream.spark.task.FileSplit;
 import io.pqstream.spark.v1.PqStreamFileFormat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -15,7 +16,6 @@ import org.apache.hadoop.fs.LocatedFileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
@@ -23,7 +23,6 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.PartitionDirectory;
 import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
-import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.collection.Seq;
@@ -34,22 +33,25 @@ import scala.collection.Seq;
  * parquet}, and both of our paths infer the same schema.
  */
 public final class IndexedListing implements Listing {
+  private final LogicalRelation plan;
   private final StructType schema;
   private final StructType partitionSchema;
   private final PartitioningAwareFileIndex index;
   private final List<Path> roots;
   private final List<DataFile> files;
 
-  private IndexedListing(HadoopFsRelation relation, PartitioningAwareFileIndex index) {
+  private IndexedListing(
+      LogicalRelation plan, HadoopFsRelation relation, PartitioningAwareFileIndex index) {
+    this.plan = plan;
     this.schema = relation.schema();
     this.partitionSchema = relation.partitionSchema();
     this.index = index;
-    this.roots = ScalaCollections.toJava(ByName.<Seq<Path>>call(index, "rootPaths"));
+    this.roots = ScalaCollections.list(index, "rootPaths");
     this.files = list(index, partitionSchema, List.of());
   }
 
-  /** Lists {@code paths}, and infers their schema if the user has none. */
-  public static Listing of(
+  /** Lists {@code paths}, or returns null if this Spark plans a read of files another way. */
+  static @Nullable Listing of(
       SparkSession spark,
       List<String> paths,
       Map<String, String> options,
@@ -63,9 +65,9 @@ public final class IndexedListing implements Listing {
     if (plan instanceof LogicalRelation logical
         && logical.relation() instanceof HadoopFsRelation relation
         && relation.location() instanceof PartitioningAwareFileIndex index) {
-      return new IndexedListing(relation, index);
+      return new IndexedListing(logical, relation, index);
     }
-    throw new IncompatibleClassChangeError("a read of files is planned as " + plan.nodeName());
+    return null;
   }
 
   @Override
@@ -93,6 +95,11 @@ public final class IndexedListing implements Listing {
     return partitionFilters.isEmpty() ? files : list(index, partitionSchema, partitionFilters);
   }
 
+  /** Returns the V1 read of the same files. */
+  LogicalRelation plan() {
+    return plan;
+  }
+
   PartitioningAwareFileIndex index() {
     return index;
   }
@@ -107,7 +114,7 @@ public final class IndexedListing implements Listing {
             ScalaCollections.toScala(List.of()));
     List<DataFile> files = new ArrayList<>();
     for (PartitionDirectory directory : ScalaCollections.toJava(directories)) {
-      List<@Nullable Object> values = values(directory.values(), partitionSchema);
+      List<@Nullable Object> values = FileSplit.values(directory.values(), partitionSchema);
       Seq<FileStatusWithMetadata> statuses = ByName.call(directory, "files");
       for (FileStatusWithMetadata listed : ScalaCollections.toJava(statuses)) {
         FileStatus status = listed.fileStatus();
@@ -116,15 +123,6 @@ public final class IndexedListing implements Listing {
       }
     }
     return files;
-  }
-
-  public static List<@Nullable Object> values(InternalRow row, StructType schema) {
-    List<@Nullable Object> values = new ArrayList<>(schema.length());
-    for (StructField field : schema.fields()) {
-      int ordinal = values.size();
-      values.add(row.isNullAt(ordinal) ? null : row.get(ordinal, field.dataType()));
-    }
-    return values;
   }
 
   private static List<DataFile.Block> blocks(FileStatus status) {

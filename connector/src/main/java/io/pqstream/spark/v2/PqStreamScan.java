@@ -9,6 +9,7 @@ import io.pqstream.spark.task.FileSplit;
 import io.pqstream.spark.task.OutputLayout;
 import io.pqstream.spark.task.ReadSpec;
 import io.pqstream.spark.task.ScanMetric;
+import io.pqstream.spark.types.TypeTrees;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -17,6 +18,7 @@ import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.metric.CustomMetric;
@@ -29,9 +31,6 @@ import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.connector.read.SupportsReportStatistics;
 import org.apache.spark.sql.connector.read.SupportsRuntimeFiltering;
 import org.apache.spark.sql.sources.Filter;
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * does no I/O until its partitions are planned.
  */
 public final class PqStreamScan
-    implements Scan, SupportsReportStatistics, SupportsRuntimeFiltering {
+    implements Scan, Batch, SupportsReportStatistics, SupportsRuntimeFiltering {
   /** What Spark adds to the size of the fields when it estimates a row. */
   private static final int ROW_OVERHEAD = 8;
 
@@ -50,31 +49,37 @@ public final class PqStreamScan
   private final PqStreamOptions options;
   private final StructType readSchema;
   private final List<Filter> filters;
+  private final List<Expression> partitionFilters;
   private final List<DataFile> files;
-
-  /**
-   * Spark calls {@link #filter} and then at once {@link #toBatch}. Several plan nodes may share one
-   * scan, each with filters of its own, so the filters must reach that batch and no other.
-   */
-  private static final ThreadLocal<@Nullable RuntimeFilters> FOR_NEXT_BATCH = new ThreadLocal<>();
 
   private @Nullable ReadSpec spec;
   private SidecarPlanner.@Nullable Plan pruning;
   private long rowGroupsInDroppedSplits;
 
-  /** Takes the files that static partition pruning has left. */
+  /** Takes the files that {@code partitionFilters} have left. */
   public PqStreamScan(
       SparkSession spark,
       PqStreamTable table,
       StructType readSchema,
       List<Filter> filters,
+      List<Expression> partitionFilters,
       List<DataFile> files) {
     this.spark = spark;
     this.table = table;
     this.options = PqStreamOptions.of(spark, table.options());
     this.readSchema = readSchema;
     this.filters = options.filterPushdown() ? filters : List.of();
-    this.files = PartitionFilter.applyToStatus(filters, table.listing().schema(), files);
+    this.files = files;
+    this.partitionFilters = partitionFilters;
+  }
+
+  Listing listing() {
+    return table.listing();
+  }
+
+  /** Returns the filters that the listing has settled, and that the plan therefore lacks. */
+  List<Expression> partitionFilters() {
+    return partitionFilters;
   }
 
   /** Returns the folders and files that the user named. */
@@ -108,15 +113,15 @@ public final class PqStreamScan
   @Override
   public ColumnarSupportMode columnarSupportMode() {
     boolean nested =
-        Arrays.stream(readSchema.fields()).anyMatch(field -> isNested(field.dataType()));
+        Arrays.stream(readSchema.fields())
+            .anyMatch(
+                field ->
+                    field.dataType() instanceof StructType
+                        || !TypeTrees.children(field.dataType()).isEmpty());
     return isOn("spark.sql.parquet.enableVectorizedReader")
             && (!nested || isOn("spark.sql.parquet.enableNestedColumnVectorizedReader"))
         ? ColumnarSupportMode.SUPPORTED
         : ColumnarSupportMode.UNSUPPORTED;
-  }
-
-  private static boolean isNested(DataType type) {
-    return type instanceof StructType || type instanceof ArrayType || type instanceof MapType;
   }
 
   private boolean isOn(String setting) {
@@ -133,27 +138,28 @@ public final class PqStreamScan
     return new Estimate(OptionalLong.of(Math.max(1, (long) bytes)), OptionalLong.empty());
   }
 
+  /** Has Spark add its filters from joins to the plan, where {@link LatePruning} acts on them. */
   @Override
   public NamedReference[] filterAttributes() {
     List<String> read = List.of(readSchema.fieldNames());
     return Arrays.stream(table.listing().partitionSchema().fieldNames())
-        .filter(read::contains)
-        .map(name -> Expressions.column(ColumnNames.quote(name)))
+        .filter(name -> read.contains(name) && LatePruning.isPossible(table.listing()))
+        .map(name -> Expressions.column(Listing.quote(name)))
         .toArray(NamedReference[]::new);
   }
 
+  /** Does nothing: a scan with such filters has been replaced by the time that they are known. */
   @Override
-  public void filter(Filter[] runtimeFilters) {
-    FOR_NEXT_BATCH.set(new RuntimeFilters(this, List.of(runtimeFilters)));
+  public void filter(Filter[] runtimeFilters) {}
+
+  @Override
+  public Batch toBatch() {
+    return this;
   }
 
   @Override
-  @SuppressWarnings("ReferenceEquality")
-  public Batch toBatch() {
-    RuntimeFilters pending = FOR_NEXT_BATCH.get();
-    FOR_NEXT_BATCH.remove();
-    return new FileBatch(
-        this, pending != null && pending.scan() == this ? pending.filters() : List.of());
+  public PartitionReaderFactory createReaderFactory() {
+    return new ReaderFactory(spec(), columnarSupportMode() == ColumnarSupportMode.SUPPORTED);
   }
 
   @Override
@@ -174,22 +180,22 @@ public final class PqStreamScan
   private synchronized ReadSpec spec() {
     if (spec == null) {
       Configuration hadoop = HadoopConfigurations.of(spark, table.options());
-      OutputLayout layout = OutputLayout.of(readSchema, table.listing());
+      OutputLayout layout =
+          OutputLayout.of(readSchema, table.listing().schema(), table.listing().partitionSchema());
       spec = ReadSpec.of(spark, table.options(), hadoop, layout, filters);
     }
     return spec;
   }
 
-  private synchronized InputPartition[] plan(List<Filter> runtimeFilters) {
+  @Override
+  public synchronized InputPartition[] planInputPartitions() {
     if (pruning == null) {
       List<FileVersion> versions = files.stream().map(DataFile::version).toList();
       pruning = Sidecars.prune(spec(), table.listing().roots(), versions);
     }
     SidecarPlanner.Plan sidecars = pruning;
     List<DataFile> wanted =
-        PartitionFilter.apply(runtimeFilters, table.listing().partitionSchema(), files).stream()
-            .filter(file -> sidecars.mayMatch(file.version()))
-            .toList();
+        files.stream().filter(file -> sidecars.mayMatch(file.version())).toList();
     rowGroupsInDroppedSplits = 0;
     return SplitPacking.of(spark)
         .pack(wanted, split -> keeps(sidecars, split))
@@ -220,19 +226,4 @@ public final class PqStreamScan
   }
 
   private record Estimate(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {}
-
-  private record RuntimeFilters(PqStreamScan scan, List<Filter> filters) {}
-
-  private record FileBatch(PqStreamScan scan, List<Filter> runtimeFilters) implements Batch {
-    @Override
-    public InputPartition[] planInputPartitions() {
-      return scan.plan(runtimeFilters);
-    }
-
-    @Override
-    public PartitionReaderFactory createReaderFactory() {
-      return new ReaderFactory(
-          scan.spec(), scan.columnarSupportMode() == ColumnarSupportMode.SUPPORTED);
-    }
-  }
 }

@@ -3,14 +3,17 @@ package io.pqstream.spark.v2;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.pqstream.spark.conf.PqStreamOptions;
-import io.pqstream.spark.extension.OverwriteCheck;
 import io.pqstream.spark.shim.SparkInternal;
 import io.pqstream.spark.task.FileMetadataColumn;
+import java.net.URISyntaxException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
@@ -39,18 +42,52 @@ public final class PqStreamTable implements SupportsRead, SupportsMetadataColumn
   }
 
   /** Lists the paths that {@code given} names, and infers their schema if the user has none. */
-  public static PqStreamTable load(Map<String, String> given, @Nullable StructType userSchema) {
-    SparkSession spark = SparkSession.active();
+  public static PqStreamTable load(
+      SparkSession spark, Map<String, String> given, @Nullable StructType userSchema) {
     Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     options.putAll(given);
     List<String> paths = removePaths(options);
     PqStreamOptions.of(spark, options); // Refuses bad values early.
-    SparkInternal.OVERWRITE_CHECK.ifLinked(() -> OverwriteCheck.addTo(spark));
-    Listing listing =
-        SparkInternal.FILE_INDEX.orElse(
-            () -> IndexedListing.of(spark, paths, options, userSchema),
-            () -> BinaryFileListing.of(spark, paths, options, userSchema));
-    return new PqStreamTable(paths, options, listing);
+    try {
+      return new PqStreamTable(paths, options, list(spark, paths, options, userSchema));
+    } catch (IllegalArgumentException e) {
+      if (!(e.getCause() instanceof URISyntaxException)) {
+        throw e;
+      }
+      // Hadoop's glob has met a name with a colon.
+      List<String> matches = expand(paths, HadoopConfigurations.of(spark, options));
+      options.put("__globPaths__", "false");
+      return new PqStreamTable(paths, options, list(spark, matches, options, userSchema));
+    }
+  }
+
+  private static Listing list(
+      SparkSession spark,
+      List<String> paths,
+      Map<String, String> options,
+      @Nullable StructType userSchema) {
+    Listing indexed =
+        SparkInternal.FILE_INDEX.isLinked()
+            ? IndexedListing.of(spark, paths, options, userSchema)
+            : null;
+    return indexed != null ? indexed : BinaryFileListing.of(spark, paths, options, userSchema);
+  }
+
+  private static List<String> expand(List<String> globs, Configuration hadoop) {
+    List<String> matches = new ArrayList<>();
+    try {
+      for (String glob : globs) {
+        FileSystem fileSystem = new Path(glob).getFileSystem(hadoop);
+        List<FileStatus> found = Globs.expand(fileSystem, fileSystem.makeQualified(new Path(glob)));
+        if (found.isEmpty()) {
+          throw new FileNotFoundException("Path does not exist: " + glob);
+        }
+        found.forEach(status -> matches.add(status.getPath().toString()));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+    return matches;
   }
 
   /** Spark passes one path under {@code path}, and several as a JSON array under {@code paths}. */
@@ -111,12 +148,9 @@ public final class PqStreamTable implements SupportsRead, SupportsMetadataColumn
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap sameOptions) {
     SparkSession spark = SparkSession.active();
-    if (listing instanceof IndexedListing indexed) {
-      return SparkInternal.CATALYST_FILTERS.orElse(
-          () -> CatalystScanBuilder.of(spark, this, indexed),
-          () -> new SourceFilterScanBuilder(spark, this));
-    }
-    return new SourceFilterScanBuilder(spark, this);
+    return listing instanceof IndexedListing indexed && SparkInternal.CATALYST_FILTERS.isLinked()
+        ? CatalystScanBuilder.of(spark, this, indexed)
+        : new SourceFilterScanBuilder(spark, this);
   }
 
   @Override

@@ -6,17 +6,37 @@ import io.pqstream.spark.task.RunningTask;
 import io.pqstream.spark.task.ScanMetric;
 import io.pqstream.spark.task.TaskReader;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
 
-/** Opens the readers of a V2 scan, which yield batches or the rows of those same batches. */
-record ReaderFactory(ReadSpec spec, boolean columnar) implements PartitionReaderFactory {
+/**
+ * Opens the readers of a V2 scan, which yield batches or the rows of those same batches. Each task
+ * deserializes a copy of its own, and may read several partitions with it, in turn or side by side.
+ */
+final class ReaderFactory implements PartitionReaderFactory {
+  private static final long serialVersionUID = 1L;
+
+  private final ReadSpec spec;
+  private final boolean columnar;
+  private final long[] closedTotals = new long[ScanMetric.values().length];
+  private transient @Nullable List<TaskReader> open;
+
+  ReaderFactory(ReadSpec spec, boolean columnar) {
+    this.spec = spec;
+    this.columnar = columnar;
+  }
+
   @Override
   public boolean supportColumnarReads(InputPartition partition) {
     return columnar;
@@ -24,7 +44,9 @@ record ReaderFactory(ReadSpec spec, boolean columnar) implements PartitionReader
 
   @Override
   public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
-    return new Batches(new TaskReader(spec), ((SplitGroup) partition).splits().iterator());
+    TaskReader reader = new TaskReader(spec);
+    track(reader);
+    return new Batches(reader, ((SplitGroup) partition).splits().iterator(), this);
   }
 
   @Override
@@ -32,14 +54,42 @@ record ReaderFactory(ReadSpec spec, boolean columnar) implements PartitionReader
     return new Rows(createColumnarReader(partition));
   }
 
-  private record Batches(TaskReader reader, Iterator<FileSplit> splits)
+  private synchronized void track(TaskReader reader) {
+    List<TaskReader> stillOpen = new ArrayList<>(List.of(reader));
+    for (TaskReader earlier : Objects.requireNonNullElse(open, List.<TaskReader>of())) {
+      if (earlier.isClosed()) {
+        addTo(closedTotals, earlier);
+      } else {
+        stillOpen.add(earlier);
+      }
+    }
+    open = stillOpen;
+  }
+
+  /** Spark takes what any reader reports for the value of the whole task. */
+  private synchronized CustomTaskMetric[] metricsOfTask() {
+    long[] totals = closedTotals.clone();
+    Objects.requireNonNull(open).forEach(reader -> addTo(totals, reader));
+    return Arrays.stream(ScanMetric.values())
+        .map(metric -> metric.report(totals[metric.ordinal()]))
+        .toArray(CustomTaskMetric[]::new);
+  }
+
+  private static void addTo(long[] totals, TaskReader reader) {
+    for (ScanMetric metric : ScanMetric.values()) {
+      totals[metric.ordinal()] = metric.combine(totals[metric.ordinal()], reader.measure(metric));
+    }
+  }
+
+  private record Batches(TaskReader reader, Iterator<FileSplit> splits, ReaderFactory factory)
       implements PartitionReader<ColumnarBatch> {
     @Override
     public boolean next() throws IOException {
       while (!reader.next()) {
         if (!splits.hasNext()) {
           // Operators above the scan may now have the memory, long before the task ends.
-          close();
+          RunningTask.leaveFile();
+          reader.close();
           return false;
         }
         FileSplit split = splits.next();
@@ -56,15 +106,18 @@ record ReaderFactory(ReadSpec spec, boolean columnar) implements PartitionReader
 
     @Override
     public CustomTaskMetric[] currentMetricsValues() {
-      return Arrays.stream(ScanMetric.values())
-          .map(metric -> metric.report(reader.measure(metric)))
-          .toArray(CustomTaskMetric[]::new);
+      return factory.metricsOfTask();
     }
 
+    /**
+     * Spark 4.1 closes a reader when its task opens the next, though it may go on reading both. In
+     * a task, the reader closes itself at the end of its splits or of the task.
+     */
     @Override
     public void close() throws IOException {
-      RunningTask.leaveFile();
-      reader.close();
+      if (TaskContext.get() == null) {
+        reader.close();
+      }
     }
   }
 

@@ -5,13 +5,10 @@ import io.pqstream.spark.shim.VariantExtractor;
 import io.pqstream.spark.types.TypeMapping;
 import io.pqstream.spark.types.TypeTrees;
 import java.util.Arrays;
-import java.util.List;
+import java.util.function.IntSupplier;
 import java.util.function.UnaryOperator;
-import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.MapType;
-import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 
@@ -30,50 +27,36 @@ public final class DerivedTypes {
   /** Turns the first {@code length} rows of a stored vector into those of the required type. */
   @FunctionalInterface
   public interface Derivation {
-    ColumnVector apply(ColumnVector stored, int length);
+    ColumnVector apply(ColumnVector stored, IntSupplier length);
   }
 
   private DerivedTypes() {}
 
   /** Returns what to read from a file in order to serve {@code required}. */
-  public static StructType stored(StructType required) {
-    StructField[] fields = required.fields().clone();
-    for (int i = 0; i < fields.length; i++) {
-      if (isDerived(fields[i].dataType())) {
-        fields[i] = TypeTrees.withType(fields[i], storedType(fields[i].dataType()));
-      }
-    }
-    return new StructType(fields);
-  }
-
-  private static DataType storedType(DataType type) {
-    if (type instanceof StructType struct) {
-      return isExtractions(struct) ? TypeMapping.named("variant") : stored(struct);
-    }
-    if (type instanceof ArrayType array) {
-      return new ArrayType(storedType(array.elementType()), true);
-    }
-    if (type instanceof MapType map) {
-      return new MapType(storedType(map.keyType()), storedType(map.valueType()), true);
-    }
-    return GeospatialTypes.isShape(type) ? DataTypes.BinaryType : type;
+  public static DataType stored(DataType required) {
+    return TypeTrees.rewriteTypes(
+        required,
+        type ->
+            isExtractions(type)
+                ? TypeMapping.named("variant")
+                : GeospatialTypes.isGeospatial(type) ? DataTypes.BinaryType : type);
   }
 
   /** Returns what turns one batch of a stored column into the required one. */
   public static Derivation derivation(DataType required) {
-    if (!isDerived(required)) {
+    if (!TypeTrees.anyMatch(
+        required, type -> isExtractions(type) || GeospatialTypes.isGeospatial(type))) {
       return (stored, length) -> stored;
     }
-    if (required instanceof StructType struct) {
-      return isExtractions(struct) ? extractions(struct) : fields(struct);
+    if (isExtractions(required)) {
+      return extractions((StructType) required);
     }
-    if (required instanceof ArrayType array) {
-      Derivation elements = derivation(array.elementType());
-      return (stored, length) -> new OverlayVector(array, stored, length, List.of(elements));
-    }
-    if (required instanceof MapType map) {
-      var entries = List.of(derivation(map.keyType()), derivation(map.valueType()));
-      return (stored, length) -> new OverlayVector(map, stored, length, entries);
+    if (!GeospatialTypes.isGeospatial(required)) {
+      var parts =
+          TypeTrees.children(TypeTrees.stored(required)).stream()
+              .map(DerivedTypes::derivation)
+              .toList();
+      return (stored, length) -> new OverlayVector(required, stored, length, parts);
     }
     UnaryOperator<byte[]> fromWkb = GeospatialTypes.fromWkb(required);
     return (wkb, length) ->
@@ -94,26 +77,9 @@ public final class DerivedTypes {
     };
   }
 
-  private static Derivation fields(StructType struct) {
-    var fields = Arrays.stream(struct.fields()).map(f -> derivation(f.dataType())).toList();
-    return (stored, length) -> new OverlayVector(struct, stored, length, fields);
-  }
-
-  private static boolean isDerived(DataType type) {
-    if (type instanceof StructType struct) {
-      return isExtractions(struct)
-          || Arrays.stream(struct.fields()).anyMatch(field -> isDerived(field.dataType()));
-    }
-    if (type instanceof MapType map) {
-      return isDerived(map.keyType()) || isDerived(map.valueType());
-    }
-    return type instanceof ArrayType array
-        ? isDerived(array.elementType())
-        : GeospatialTypes.isShape(type);
-  }
-
-  private static boolean isExtractions(StructType struct) {
-    return struct.fields().length > 0
+  private static boolean isExtractions(DataType type) {
+    return type instanceof StructType struct
+        && struct.fields().length > 0
         && Arrays.stream(struct.fields())
             .allMatch(field -> field.metadata().contains("__VARIANT_METADATA_KEY"));
   }

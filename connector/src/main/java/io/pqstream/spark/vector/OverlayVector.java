@@ -1,6 +1,7 @@
 package io.pqstream.spark.vector;
 
 import java.util.List;
+import java.util.function.IntSupplier;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
@@ -11,16 +12,21 @@ import org.apache.spark.sql.vectorized.ColumnarMap;
 import org.jspecify.annotations.Nullable;
 
 /** A struct, array or map that has the shape of a stored one, and parts derived from its parts. */
-final class OverlayVector extends ComputedVector {
+final class OverlayVector extends ObjectVector {
   private final ColumnVector stored;
   private final List<DerivedTypes.Derivation> parts;
 
   /** Takes a derivation for each field, for the element, or for the key and the value. */
   OverlayVector(
-      DataType type, ColumnVector stored, int length, List<DerivedTypes.Derivation> parts) {
-    super(type, length, stored::isNullAt, row -> null);
+      DataType type, ColumnVector stored, IntSupplier length, List<DerivedTypes.Derivation> parts) {
+    super(type, length);
     this.stored = stored;
     this.parts = parts;
+  }
+
+  @Override
+  public boolean isNullAt(int row) {
+    return stored.isNullAt(row);
   }
 
   @Override
@@ -53,6 +59,6 @@ final class OverlayVector extends ComputedVector {
   }
 
   private ColumnVector derive(int part, ArrayData values, DataType storedType) {
-    return parts.get(part).apply(elements(values, storedType), values.numElements());
+    return parts.get(part).apply(ComputedVector.elements(values, storedType), values::numElements);
   }
 }

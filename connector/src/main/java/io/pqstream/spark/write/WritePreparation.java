@@ -72,14 +72,12 @@ public final class WritePreparation {
    */
   public static WriterFactory prepare(
       SparkSession spark, Job job, Map<String, String> options, StructType schema) {
-    return SparkInternal.PARQUET_WRITER.require(
-        () -> {
-          WritePreparation write = new WritePreparation(spark, job, options, schema);
-          if (write.options.flag(Setting.WRITE_SIDECAR)) {
-            SidecarCommitter.install(spark, job, write.sparkWrite.commitProtocol());
-          }
-          return write.fallbackReason == null ? write.ownWriter() : write.sparksWriter();
-        });
+    SparkInternal.PARQUET_WRITER.require();
+    WritePreparation write = new WritePreparation(spark, job, options, schema);
+    if (write.options.flag(Setting.WRITE_SIDECAR)) {
+      SidecarCommitter.install(spark, job, write.sparkWrite.commitProtocol());
+    }
+    return write.fallbackReason == null ? write.ownWriter() : write.sparksWriter();
   }
 
   /**
@@ -93,17 +91,15 @@ public final class WritePreparation {
       Map<String, String> options,
       StructType schema,
       boolean dynamicOverwrite) {
-    SparkInternal.PARQUET_WRITER.requireToRun(
-        () -> {
-          Job job = SparkWrite.newJob(HadoopConfigurations.of(spark, options));
-          WritePreparation write = new WritePreparation(spark, job, options, schema);
-          if (write.options.flag(Setting.WRITE_SIDECAR)) {
-            SidecarCommitter.check(job, write.sparkWrite.commitProtocol(), dynamicOverwrite);
-          }
-          if (write.fallbackReason == null) {
-            write.ownWriter();
-          }
-        });
+    SparkInternal.PARQUET_WRITER.require();
+    Job job = SparkWrite.newJob(HadoopConfigurations.of(spark, options));
+    WritePreparation write = new WritePreparation(spark, job, options, schema);
+    if (write.options.flag(Setting.WRITE_SIDECAR)) {
+      SidecarCommitter.check(job, write.sparkWrite.commitProtocol(), dynamicOverwrite);
+    }
+    if (write.fallbackReason == null) {
+      write.ownWriter();
+    }
   }
 
   /**

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.pqstream.prune.PrunedFile;
 import io.pqstream.prune.Value;
 import io.pqstream.read.type.TimeRules;
-import io.pqstream.spark.filter.ColumnNames;
+import io.pqstream.spark.filter.NamedField;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.sql.Date;
@@ -194,7 +194,7 @@ class FilterTranslationTest {
 
   @Test
   void parsesQuotedNames() {
-    assertThat(ColumnNames.parse("a.`b.c`.`d``e`")).containsExactly("a", "b.c", "d`e");
+    assertThat(NamedField.parse("a.`b.c`.`d``e`")).containsExactly("a", "b.c", "d`e");
   }
 
   /** Checks every comparison with each of the file's values, given ascending as Spark has them. */

@@ -7,6 +7,9 @@ import io.pqstream.read.values.BinaryValues;
 import io.pqstream.read.vector.BinaryVector;
 import io.pqstream.read.vector.IntVector;
 import io.pqstream.read.vector.LongVector;
+import io.pqstream.read.vector.Vector;
+import io.pqstream.spark.filter.SourceFilters;
+import io.pqstream.spark.types.ReaderTypes;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
@@ -31,9 +34,7 @@ import org.apache.spark.sql.sources.Or;
 import org.apache.spark.sql.sources.StringContains;
 import org.apache.spark.sql.sources.StringEndsWith;
 import org.apache.spark.sql.sources.StringStartsWith;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.vectorized.ColumnVector;
 import org.junit.jupiter.api.Test;
 
 class RowFilterTest {
@@ -43,23 +44,23 @@ class RowFilterTest {
           "i int, l bigint, f float, d double, s string, big decimal(30,0), st struct<i:int>");
 
   private final MemoryBudget budget = MemoryBudget.of(1 << 20);
-  private final ColumnVector[] columns = new ColumnVector[SCHEMA.size()];
+  private final Vector[] columns = new Vector[SCHEMA.size()];
 
   /** Row 2 is null in i and s, over values that would pass. */
   RowFilterTest() {
     byte[] levels = {1, 1, 0, 1, 1, 1};
-    IntVector ints = new IntVector(DataTypes.IntegerType);
+    IntVector ints = new IntVector();
     ints.show(new int[] {Integer.MIN_VALUE, -1, 5, 5, 9, Integer.MAX_VALUE});
     ints.showNulls(levels, 1, 1);
-    LongVector longs = new LongVector(DataTypes.LongType);
+    LongVector longs = new LongVector();
     longs.show(new long[] {Long.MIN_VALUE, -1, 0, 1, 2, Long.MAX_VALUE});
     double[] reals = {
       Double.NEGATIVE_INFINITY, -0.0, 0.0, 1.5, Double.POSITIVE_INFINITY, Double.NaN
     };
-    IntVector floats = new IntVector(DataTypes.FloatType);
+    IntVector floats = new IntVector();
     floats.show(Arrays.stream(reals).mapToInt(x -> Float.floatToRawIntBits((float) x)).toArray());
     floats.values()[5] |= Integer.MIN_VALUE;
-    LongVector doubles = new LongVector(DataTypes.DoubleType);
+    LongVector doubles = new LongVector();
     doubles.show(Arrays.stream(reals).mapToLong(Double::doubleToRawLongBits).toArray());
     BinaryVector strings = vector(texts("", "apple", "apple", "grape", "größe", "pineapples"));
     strings.showNulls(levels, 1, 1);
@@ -67,7 +68,7 @@ class RowFilterTest {
     for (byte[] unscaled : new byte[][] {{-128, 0}, {-1, -1, -1}, {}, {0, 0, 1}, {0, -1}, {1, 0}}) {
       decimals.add(unscaled);
     }
-    ColumnVector[] flat = {ints, longs, floats, doubles, strings, vector(decimals)};
+    Vector[] flat = {ints, longs, floats, doubles, strings, vector(decimals)};
     System.arraycopy(flat, 0, columns, 0, flat.length);
   }
 
@@ -87,7 +88,12 @@ class RowFilterTest {
     for (int mask = 1; mask < 1 << ROWS; mask++) {
       int chosen = mask;
       int[] rows = IntStream.range(0, ROWS).filter(row -> (chosen >> row & 1) != 0).toArray();
-      In list = new In("l", Arrays.stream(rows).mapToObj(columns[1]::getLong).toArray());
+      In list =
+          new In(
+              "l",
+              Arrays.stream(rows)
+                  .mapToObj(row -> ((LongVector) columns[1]).values()[row])
+                  .toArray());
       assertThat(select(list)).isEqualTo(rows);
       assertThat(select(new Not(list))).hasSize(ROWS - rows.length).doesNotContain(rows);
     }
@@ -138,7 +144,12 @@ class RowFilterTest {
     Filter nested = new EqualTo("st.i", 1);
     assertThat(filter(new IsNotNull("i"))).isNull();
     assertThat(filter(new Or(nested, new EqualTo("i", 1)), new EqualTo("partition", 1))).isNull();
-    assertThat(RowFilter.of(List.of(new EqualTo("i", 1)), SCHEMA, ordinal -> false)).isNull();
+    assertThat(
+            RowFilter.of(
+                SourceFilters.toCondition(List.of(new EqualTo("i", 1)), SCHEMA),
+                ReaderTypes.columns(SCHEMA),
+                ordinal -> false))
+        .isNull();
     assertThat(select(new And(nested, new EqualTo("i", 9)))).containsExactly(4);
   }
 
@@ -152,7 +163,7 @@ class RowFilterTest {
       BinaryValues values = new BinaryValues(budget);
       values.addAll(texts(first, "b"), new int[] {0, 1, 1, 0}, 4);
       values.add(new byte[1]);
-      int kept = sieve.select(new ColumnVector[] {vector(values)}, rows.length, rows);
+      int kept = sieve.select(new Vector[] {vector(values)}, rows.length, rows);
       assertThat(kept).isEqualTo(first.isEmpty() ? 3 : 5);
       assertThat(calls.getAndSet(0)).isEqualTo(3);
     }
@@ -183,7 +194,10 @@ class RowFilterTest {
   }
 
   private static RowFilter filter(Filter... filters) {
-    return RowFilter.of(List.of(filters), SCHEMA, ordinal -> true);
+    return RowFilter.of(
+        SourceFilters.toCondition(List.of(filters), SCHEMA),
+        ReaderTypes.columns(SCHEMA),
+        ordinal -> true);
   }
 
   private BinaryValues texts(String... texts) {
@@ -193,7 +207,7 @@ class RowFilterTest {
   }
 
   private static BinaryVector vector(BinaryValues values) {
-    BinaryVector vector = new BinaryVector(DataTypes.BinaryType, values);
+    BinaryVector vector = new BinaryVector(values);
     vector.show(values.references());
     return vector;
   }

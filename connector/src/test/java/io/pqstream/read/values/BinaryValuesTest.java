@@ -20,14 +20,17 @@ class BinaryValuesTest {
       List.of("één", "", "three").forEach(entry -> dictionary.add(entry.getBytes(UTF_8)));
       long unshared = budget.used();
       if (shared) {
-        dictionary.shareStrings();
+        dictionary.shareObjects();
       }
-      assertThat(budget.used() - unshared).isEqualTo(shared ? 3 * BinaryValues.STRING_BYTES : 0);
+      assertThat(budget.used() - unshared).isEqualTo(shared ? 3 * BinaryValues.OBJECT_BYTES : 0);
       values.addAll(dictionary, new int[] {2, 0, 1, 0}, 4);
       values.add("own".getBytes(UTF_8));
 
       List<UTF8String> strings =
-          IntStream.range(0, 5).mapToObj(i -> values.string(values.references()[i])).toList();
+          IntStream.range(0, 5)
+              .mapToObj(
+                  i -> (UTF8String) values.wrap(values.references()[i], UTF8String::fromBytes))
+              .toList();
 
       assertThat(strings).map(Object::toString).containsExactly("three", "één", "", "één", "own");
       assertThat(strings.get(1) == strings.get(3)).isEqualTo(shared);

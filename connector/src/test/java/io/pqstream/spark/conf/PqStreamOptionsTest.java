@@ -3,7 +3,7 @@ package io.pqstream.spark.conf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.pqstream.read.ReadOptions.Checksums;
+import io.pqstream.read.page.Checksums;
 import io.pqstream.sidecar.SidecarMode;
 import io.pqstream.spark.PqStreamExtensions;
 import io.pqstream.spark.conf.PqStreamOptions.Fallback;

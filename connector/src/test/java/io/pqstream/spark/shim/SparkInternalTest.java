@@ -109,13 +109,16 @@ class SparkInternalTest {
   }
 
   @Test
-  void aRealLinkageErrorIsTreatedAlike() {
+  void aProbeTellsMembersByTheTypesOfTheirParameters() {
+    ClassLoader loader = getClass().getClassLoader();
     assertThat(
-            SparkInternal.FILE_INDEX.orElse(
-                () -> ByName.<String>call("text", "gone"), () -> "other"))
-        .isEqualTo("other");
-    assertThatThrownBy(() -> SparkInternal.FILE_INDEX.require(() -> ByName.call("text", "gone")))
-        .hasMessageContainingAll(SparkInternal.runtime(), "java.lang.String.gone");
+            new Probe(loader, "java.lang.", "String#indexOf(String,int)", "String#<init>(byte[])")
+                .missingMember())
+        .isNull();
+    for (String member : List.of("String#indexOf(long)", "String#gone()", "Gone#toString()")) {
+      assertThat(new Probe(loader, "java.lang.", "String#length()", member).missingMember())
+          .isEqualTo("java.lang." + member);
+    }
   }
 
   @Test

@@ -24,7 +24,6 @@ import org.apache.spark.sql.sources.Or;
 import org.apache.spark.sql.sources.StringContains;
 import org.apache.spark.sql.sources.StringEndsWith;
 import org.apache.spark.sql.sources.StringStartsWith;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -32,18 +31,18 @@ import org.jspecify.annotations.Nullable;
  * Turns filters into a {@link Condition}. Under NOT it describes the rows for which a filter is
  * false, which leaves out those for which it is null.
  */
-public final class FilterParser {
+public final class SourceFilters {
   private static final List<Value> ZERO_AND_NAN = List.of(Value.of(0), Value.of(FloatRank.NAN));
 
   private final StructType schema;
 
-  private FilterParser(StructType schema) {
+  private SourceFilters(StructType schema) {
     this.schema = schema;
   }
 
   /** Returns what the rows meet that pass all of the filters. */
-  public static Condition parse(List<Filter> filters, StructType schema) {
-    FilterParser parser = new FilterParser(schema);
+  public static Condition toCondition(List<Filter> filters, StructType schema) {
+    SourceFilters parser = new SourceFilters(schema);
     return Condition.all(filters.stream().map(filter -> parser.where(filter, true)).toList());
   }
 
@@ -80,13 +79,13 @@ public final class FilterParser {
 
   private Condition comparison(Filter filter, boolean outcome) {
     if (filter instanceof EqualTo test) {
-      return compare(test.attribute(), test.value(), FilterParser::only, outcome);
+      return compare(test.attribute(), test.value(), SourceFilters::only, outcome);
     }
     if (filter instanceof EqualNullSafe test) {
       if (test.value() == null) {
         return isNull(test.attribute(), outcome);
       }
-      Condition values = compare(test.attribute(), test.value(), FilterParser::only, outcome);
+      Condition values = compare(test.attribute(), test.value(), SourceFilters::only, outcome);
       return outcome ? values : Condition.any(List.of(values, isNull(test.attribute(), true)));
     }
     if (filter instanceof LessThan test) {
@@ -96,43 +95,44 @@ public final class FilterParser {
       return compare(test.attribute(), test.value(), ValueSet::below, !outcome);
     }
     if (filter instanceof LessThanOrEqual test) {
-      return compare(test.attribute(), test.value(), FilterParser::atMost, outcome);
+      return compare(test.attribute(), test.value(), SourceFilters::atMost, outcome);
     }
     if (filter instanceof GreaterThan test) {
-      return compare(test.attribute(), test.value(), FilterParser::atMost, !outcome);
+      return compare(test.attribute(), test.value(), SourceFilters::atMost, !outcome);
     }
     if (filter instanceof StringStartsWith test) {
-      return compare(test.attribute(), test.value(), FilterParser::startingWith, outcome);
+      return compare(test.attribute(), test.value(), SourceFilters::startingWith, outcome);
     }
     return Condition.ANYTHING;
   }
 
   private Condition compare(
       String attribute, @Nullable Object literal, Function<Value, ValueSet> set, boolean outcome) {
-    List<String> column = ColumnNames.parse(attribute);
-    DataType type = ColumnNames.typeOf(column, schema);
-    Value value = type == null || literal == null ? null : Literals.valueOf(literal, type);
-    return value == null ? Condition.ANYTHING : member(column, set.apply(value), outcome);
+    NamedField column = NamedField.find(attribute, schema);
+    Value value =
+        column == null || literal == null ? null : Literals.valueOf(literal, column.type());
+    return column == null || value == null
+        ? Condition.ANYTHING
+        : member(column, set.apply(value), outcome);
   }
 
   private Condition in(String attribute, @Nullable Object[] literals, boolean outcome) {
-    List<String> column = ColumnNames.parse(attribute);
-    DataType type = ColumnNames.typeOf(column, schema);
+    NamedField column = NamedField.find(attribute, schema);
     // What an empty list makes of a null depends on a setting.
-    if (type == null || literals.length == 0) {
+    if (column == null || literals.length == 0) {
       return Condition.ANYTHING;
     }
     List<Value> values = new ArrayList<>(literals.length);
     for (Object literal : literals) {
       if (literal != null) {
-        Value value = Literals.valueOf(literal, type);
+        Value value = Literals.valueOf(literal, column.type());
         if (value == null) {
           return Condition.ANYTHING;
         }
         values.add(value);
       }
     }
-    if (!outcome && Literals.isFloating(type)) {
+    if (!outcome && Literals.isFloating(column.type())) {
       // Spark looks long lists up in a hash set, which need not find the other zero or NaN.
       values.removeAll(ZERO_AND_NAN);
     }
@@ -140,20 +140,21 @@ public final class FilterParser {
   }
 
   private Condition substring(String attribute, String part, boolean atEnd, boolean outcome) {
-    List<String> column = ColumnNames.parse(attribute);
-    DataType type = ColumnNames.typeOf(column, schema);
-    return type != null && Literals.isExactText(part, type)
-        ? new Condition.Substring(column, part, atEnd, !outcome)
+    NamedField column = NamedField.find(attribute, schema);
+    return column != null && Literals.isExactText(part, column.type())
+        ? new Condition.Substring(column.path(), part, atEnd, !outcome)
         : Condition.ANYTHING;
   }
 
-  private static Condition isNull(String attribute, boolean outcome) {
-    return new Member(
-        ColumnNames.parse(attribute), outcome ? ValueSet.NONE : ValueSet.ALL, outcome);
+  private Condition isNull(String attribute, boolean outcome) {
+    NamedField column = NamedField.find(attribute, schema);
+    return column == null
+        ? Condition.ANYTHING
+        : new Member(column.path(), outcome ? ValueSet.NONE : ValueSet.ALL, outcome);
   }
 
-  private static Condition member(List<String> column, ValueSet values, boolean outcome) {
-    return new Member(column, outcome ? values : values.complement(), false);
+  private static Condition member(NamedField column, ValueSet values, boolean outcome) {
+    return new Member(column.path(), outcome ? values : values.complement(), false);
   }
 
   private static ValueSet only(Value value) {

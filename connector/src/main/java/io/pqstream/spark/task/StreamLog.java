@@ -1,4 +1,4 @@
-package io.pqstream.spark.sidecar;
+package io.pqstream.spark.task;
 
 import io.pqstream.io.FileChangedException;
 import io.pqstream.io.FileVersion;
@@ -22,7 +22,7 @@ public final class StreamLog {
     if (cause == null) {
       return false;
     }
-    Path folder = Sidecars.abovePartitions(file.hadoopPath().getParent());
+    Path folder = abovePartitions(file.hadoopPath().getParent());
     try {
       return folder.getFileSystem(hadoop).exists(new Path(folder, "_spark_metadata"));
     } catch (IOException e) {
@@ -34,5 +34,14 @@ public final class StreamLog {
   /** Returns a version that is checked by its length alone. */
   public static FileVersion withoutTime(FileVersion file) {
     return new FileVersion(file.path(), file.length(), 0, null);
+  }
+
+  /** Returns the folder itself, or if it is a partition then the folder of its dataset. */
+  public static Path abovePartitions(Path folder) {
+    Path above = folder;
+    while (above.getName().contains("=")) {
+      above = above.getParent();
+    }
+    return above;
   }
 }

@@ -6,10 +6,23 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the names in filters, where {@code a.b} is a struct's field and {@code `a.b`} a column. */
-public final class ColumnNames {
-  private ColumnNames() {}
+/** The field that a filter names: its ordinals from the top-level column down, and its type. */
+public record NamedField(List<Integer> path, DataType type) {
+  /** Finds a field through structs, or returns null if the schema has none of that name. */
+  static @Nullable NamedField find(String attribute, StructType schema) {
+    List<Integer> path = new ArrayList<>();
+    DataType type = schema;
+    for (String name : parse(attribute)) {
+      if (!(type instanceof StructType struct) || struct.getFieldIndex(name).isEmpty()) {
+        return null;
+      }
+      path.add(struct.fieldIndex(name));
+      type = struct.apply(name).dataType();
+    }
+    return new NamedField(path, type);
+  }
 
+  /** Splits a name, in which {@code a.b} is a struct's field and {@code `a.b`} a column. */
   public static List<String> parse(String attribute) {
     List<String> path = new ArrayList<>();
     StringBuilder name = new StringBuilder();
@@ -30,17 +43,5 @@ public final class ColumnNames {
     }
     path.add(name.toString());
     return path;
-  }
-
-  /** Returns the type of a field that is reached through structs, or null if there is none. */
-  public static @Nullable DataType typeOf(List<String> path, StructType schema) {
-    DataType type = schema;
-    for (String name : path) {
-      if (!(type instanceof StructType struct) || struct.getFieldIndex(name).isEmpty()) {
-        return null;
-      }
-      type = struct.apply(name).dataType();
-    }
-    return type;
   }
 }

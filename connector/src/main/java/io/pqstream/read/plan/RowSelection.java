@@ -1,0 +1,16 @@
+package io.pqstream.read.plan;
+
+import io.pqstream.prune.RowRanges;
+import java.io.IOException;
+
+/** The rows that a caller wants of a file, such as those that a deletion vector leaves. */
+@FunctionalInterface
+public interface RowSelection {
+  RowSelection ALL = (firstRow, rowCount) -> RowRanges.of(0, rowCount);
+
+  /**
+   * Returns the wanted rows of one row group, numbered from its first. It is asked in the file's
+   * order, and only about row groups that the split and the condition leave.
+   */
+  RowRanges within(long firstRow, long rowCount) throws IOException;
+}

@@ -1,0 +1,58 @@
+package io.pqstream.spark.extension;
+
+import io.pqstream.spark.shim.ByName;
+import io.pqstream.spark.shim.ScalaCollections;
+import io.pqstream.spark.shim.SparkInternal;
+import io.pqstream.spark.v1.NameFolder;
+import io.pqstream.spark.v1.PqStreamFileFormat;
+import io.pqstream.spark.v2.LatePruning;
+import java.util.List;
+import org.apache.spark.sql.RuntimeConfig;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+
+/** Prepares a running session for the format. Nothing here happens until a query names it. */
+public final class Sessions {
+  /** Two of Spark's settings list by name the formats that have a feature. */
+  private static final List<String> FORMAT_LISTS =
+      List.of(
+          "spark.sql.optimizer.nestedPredicatePushdown.supportedFileSources",
+          "spark.sql.defaultColumn.allowedProviders");
+
+  private Sessions() {}
+
+  /** Gives a session what makes the format behave as {@code parquet} does. */
+  static void prepare(SparkSession spark) {
+    joinFormatLists(spark);
+    if (SparkInternal.OVERWRITE_CHECK.isLinked()) {
+      addRule(spark, new WriteCheck());
+    }
+    // This comes second, since the check knows scans by their V2 form.
+    if (SparkInternal.PLAN_REWRITING.isLinked()) {
+      addRule(spark, new LatePruning());
+      addRule(spark, new NameFolder());
+    }
+  }
+
+  /** Adds pqstream to each list, unless the user has set that list. */
+  static void joinFormatLists(SparkSession spark) {
+    RuntimeConfig conf = spark.conf();
+    for (String setting : FORMAT_LISTS) {
+      if (conf.get(setting, (String) null) == null) {
+        conf.set(setting, conf.get(setting) + "," + PqStreamFileFormat.NAME);
+      }
+    }
+  }
+
+  /** Adds a rule that runs after all of Spark's own, unless the session has one of its class. */
+  public static void addRule(SparkSession spark, Rule<LogicalPlan> rule) {
+    synchronized (spark.experimental()) {
+      List<Object> rules = ScalaCollections.list(spark.experimental(), "extraOptimizations");
+      if (rules.stream().noneMatch(rule.getClass()::isInstance)) {
+        rules.add(rule);
+        ByName.run(spark.experimental(), "extraOptimizations_$eq", ScalaCollections.toScala(rules));
+      }
+    }
+  }
+}

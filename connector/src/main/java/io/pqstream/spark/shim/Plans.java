@@ -1,0 +1,67 @@
+package io.pqstream.spark.shim;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project$;
+import org.apache.spark.sql.catalyst.trees.TreeNode;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.types.StructType;
+import scala.PartialFunction;
+import scala.runtime.AbstractPartialFunction;
+
+/** Rewrites Catalyst's trees from Java, through what all versions of Spark and Scala share. */
+public final class Plans {
+  private Plans() {}
+
+  /** Replaces each node, from the top down and in subqueries too. */
+  public static LogicalPlan rewrite(LogicalPlan plan, UnaryOperator<LogicalPlan> change) {
+    return plan.transformDownWithSubqueries(total(change));
+  }
+
+  /** Returns a function in the form that Catalyst's {@code transform} methods take. */
+  public static <T> PartialFunction<T, T> total(UnaryOperator<T> change) {
+    return new AbstractPartialFunction<>() {
+      @Override
+      public boolean isDefinedAt(T node) {
+        return true;
+      }
+
+      @Override
+      @SuppressWarnings("unchecked")
+      public <A extends T, B> B applyOrElse(A node, scala.Function1<A, B> otherwise) {
+        return (B) change.apply(node);
+      }
+    };
+  }
+
+  /** Copies a node with other leading fields. Later versions of Spark add theirs at the end. */
+  public static <T extends TreeNode<T>> T withFirstFields(T node, Object... first) {
+    Object[] fields = new Object[node.productArity()];
+    Arrays.setAll(fields, i -> i < first.length ? first[i] : node.productElement(i));
+    return node.makeCopy(fields);
+  }
+
+  public static LogicalPlan project(List<? extends NamedExpression> columns, LogicalPlan child) {
+    return ByName.call(Project$.MODULE$, "apply", ScalaCollections.toScala(columns), child);
+  }
+
+  /** Returns a relation with other columns, another format or other options. */
+  public static HadoopFsRelation copy(
+      HadoopFsRelation files,
+      StructType dataSchema,
+      FileFormat format,
+      scala.collection.immutable.Map<String, String> options) {
+    return files.copy(
+        files.location(),
+        files.partitionSchema(),
+        dataSchema,
+        files.bucketSpec(),
+        format,
+        options,
+        files.sparkSession());
+  }
+}
