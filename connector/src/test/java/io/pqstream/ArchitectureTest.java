@@ -61,7 +61,8 @@ class ArchitectureTest {
   private static final List<Layer> LAYERS =
       List.of(
           new Layer("memory.."),
-          new Layer("format..", "org.apache.parquet.format", "shaded.parquet.."),
+          new Layer(
+              "format..", "net.jpountz.xxhash", "org.apache.parquet.format", "shaded.parquet.."),
           new Layer("io..", "org.apache.hadoop.."),
           new Layer(
               "codec..",
@@ -71,7 +72,7 @@ class ArchitectureTest {
               "net.jpountz.."),
           new Layer("encoding.."),
           new Layer("chunk.."),
-          new Layer("prune..", "net.jpountz..", "org.apache.parquet.column.values.bloomfilter"),
+          new Layer("prune.."),
           new Layer("read.."),
           new Layer(List.of("write.."), SPARK_DATA.or(resideInAPackage("scala.."))),
           new Layer("sidecar..", "org.apache.hadoop.."),
@@ -141,7 +142,9 @@ class ArchitectureTest {
         .that()
         .resideOutsideOfPackage("..shim")
         .should()
-        .dependOnClassesThat(resideInAPackage("java.lang.reflect"))
+        .dependOnClassesThat(
+            resideInAPackage("java.lang.reflect")
+                .and(DescribedPredicate.not(nameMatching(".*UndeclaredThrowableException"))))
         .orShould()
         .callMethod(Class.class, "forName", String.class)
         .orShould()

@@ -9,7 +9,6 @@ import io.pqstream.io.FetchOptions;
 import io.pqstream.io.FileSource;
 import io.pqstream.io.FileVersion;
 import io.pqstream.io.open.FileSources;
-import io.pqstream.read.FileScan;
 import io.pqstream.spark.conf.HadoopConfigurations;
 import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.spark.conf.Setting;

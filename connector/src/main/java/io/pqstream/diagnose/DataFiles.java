@@ -1,6 +1,7 @@
 package io.pqstream.diagnose;
 
 import io.pqstream.io.FileVersion;
+import io.pqstream.io.Globs;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -6,6 +6,7 @@ import static io.pqstream.testing.SharedSpark.withSettings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pqstream.PqStream;
 import io.pqstream.spark.shim.ScalaCollections;
 import io.pqstream.spark.shim.SparkInternal;
 import io.pqstream.spark.task.ScanMetric;
@@ -53,6 +54,7 @@ class LikeParquetTest {
         .reader()
         .schema("id long, s struct<a:long,b:long>, p int, q string")
         .load(path("t"))
+        .selectExpr("*", "_metadata")
         .createOrReplaceTempView("facts");
     session()
         .range(4)

@@ -1,6 +1,5 @@
 package io.pqstream.benchmarks.jmh;
 
-import io.pqstream.format.ByteRange;
 import io.pqstream.format.Footer;
 import io.pqstream.io.FetchOptions;
 import io.pqstream.io.FileSource;
@@ -10,9 +9,10 @@ import io.pqstream.memory.Workspace;
 import io.pqstream.read.FileScan;
 import io.pqstream.read.ReadContext;
 import io.pqstream.read.ReadOptions;
-import io.pqstream.read.bind.Projection;
-import io.pqstream.read.type.FieldMatching;
-import io.pqstream.read.type.TimeRules;
+import io.pqstream.read.ScanRequest;
+import io.pqstream.read.type.Column;
+import io.pqstream.spark.types.ReaderTypes;
+import io.pqstream.spark.vector.VectorView;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +26,7 @@ import org.apache.parquet.hadoop.ParquetInputFormat;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetReadSupport;
 import org.apache.spark.sql.execution.datasources.parquet.VectorizedParquetRecordReader;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** Opens a file, reads its footer, and consumes every value of its one column, with each reader. */
@@ -60,17 +61,17 @@ public final class ColumnScan {
 
   long pqstream() throws IOException {
     Checksum checksum = new Checksum(schema.apply(0).dataType());
-    try (Workspace workspace = Workspace.of(ReadContext.usefulBudget(schema));
+    List<Column> columns = ReaderTypes.columns(schema);
+    try (Workspace workspace = Workspace.of(ReadContext.usefulBudget(columns));
         ReadContext context = new ReadContext(workspace, ReadOptions.DEFAULT);
         FileSource source = new FileSources(configuration, FetchOptions.DEFAULT).open(file)) {
       // Not through the footer cache, since Spark's reader has none.
       Footer footer = Footer.read(source, source.length());
-      Projection projection =
-          Projection.of(footer.schema(), schema, FieldMatching.DEFAULT, TimeRules.AS_STORED);
-      ByteRange whole = new ByteRange(0, source.length());
-      try (FileScan scan = FileScan.open(context, source, footer, projection, List.of(), whole)) {
+
+      try (FileScan scan = FileScan.open(context, source, footer, ScanRequest.of(columns))) {
+        ColumnVector view = VectorView.of(schema.apply(0).dataType(), scan.column(0));
         while (scan.next()) {
-          checksum.add(scan.column(0), scan.rowCount());
+          checksum.add(view, scan.rowCount());
         }
       }
     }

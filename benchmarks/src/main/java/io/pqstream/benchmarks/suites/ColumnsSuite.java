@@ -9,7 +9,6 @@ import io.pqstream.benchmarks.harness.Machine;
 import io.pqstream.benchmarks.harness.Race;
 import io.pqstream.benchmarks.harness.ResultTable;
 import io.pqstream.benchmarks.harness.Settings;
-import io.pqstream.read.FileScan;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -18,6 +17,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** Shows how the reader's time and memory grow from 1,000 columns to 10,000. */
 public final class ColumnsSuite {
@@ -71,9 +71,9 @@ public final class ColumnsSuite {
     return reader.sum(this::sumOfAll) / columns;
   }
 
-  private long sumOfAll(FileScan batch) {
+  private long sumOfAll(ColumnarBatch batch) {
     long sum = 0;
-    int rows = batch.rowCount();
+    int rows = batch.numRows();
     for (int ordinal = 0; ordinal < columns; ordinal++) {
       ColumnVector column = batch.column(ordinal);
       for (int row = 0; row < rows; row++) {

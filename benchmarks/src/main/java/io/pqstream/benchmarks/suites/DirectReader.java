@@ -1,6 +1,5 @@
 package io.pqstream.benchmarks.suites;
 
-import io.pqstream.format.ByteRange;
 import io.pqstream.format.Footer;
 import io.pqstream.io.FetchOptions;
 import io.pqstream.io.FileSource;
@@ -10,16 +9,20 @@ import io.pqstream.memory.Workspace;
 import io.pqstream.read.FileScan;
 import io.pqstream.read.ReadContext;
 import io.pqstream.read.ReadOptions;
-import io.pqstream.read.bind.Projection;
-import io.pqstream.read.type.FieldMatching;
-import io.pqstream.read.type.TimeRules;
+import io.pqstream.read.ScanRequest;
+import io.pqstream.read.type.Column;
+import io.pqstream.spark.types.ReaderTypes;
+import io.pqstream.spark.vector.VectorView;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** Reads one file with pqstream's reader alone, outside Spark, in the budget that it asks for. */
 final class DirectReader {
@@ -41,18 +44,21 @@ final class DirectReader {
   }
 
   /** Reads the file, its footer too, and adds up what {@code ofBatch} makes of each batch. */
-  long sum(ToLongFunction<FileScan> ofBatch) throws IOException {
-    try (Workspace workspace = Workspace.of(ReadContext.usefulBudget(schema));
+  long sum(ToLongFunction<ColumnarBatch> ofBatch) throws IOException {
+    List<Column> columns = ReaderTypes.columns(schema);
+    try (Workspace workspace = Workspace.of(ReadContext.usefulBudget(columns));
         ReadContext context = new ReadContext(workspace, ReadOptions.DEFAULT);
         FileSource source = open(file)) {
       Footer footer = Footer.read(source, source.length());
-      Projection projection =
-          Projection.of(footer.schema(), schema, FieldMatching.DEFAULT, TimeRules.AS_STORED);
-      ByteRange whole = new ByteRange(0, source.length());
+
       long sum = 0;
-      try (FileScan scan = FileScan.open(context, source, footer, projection, List.of(), whole)) {
+      try (FileScan scan = FileScan.open(context, source, footer, ScanRequest.of(columns))) {
+        ColumnVector[] views = new ColumnVector[columns.size()];
+        Arrays.setAll(views, i -> VectorView.of(schema.apply(i).dataType(), scan.column(i)));
+        ColumnarBatch batch = new ColumnarBatch(views);
         while (scan.next()) {
-          sum += ofBatch.applyAsLong(scan);
+          batch.setNumRows(scan.rowCount());
+          sum += ofBatch.applyAsLong(batch);
         }
       }
       peakCharged = Math.max(peakCharged, workspace.budget().peak());

@@ -7,7 +7,6 @@ import io.pqstream.benchmarks.harness.Machine;
 import io.pqstream.benchmarks.harness.Race;
 import io.pqstream.benchmarks.harness.ResultTable;
 import io.pqstream.cli.HugePageFile;
-import io.pqstream.read.FileScan;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -16,6 +15,7 @@ import java.util.Collections;
 import java.util.Locale;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** Reads a given number of huge pages with the reader alone, in the heap that this JVM has. */
 final class PageAlone {
@@ -65,9 +65,9 @@ final class PageAlone {
     return total;
   }
 
-  private static long lengths(FileScan batch) {
+  private static long lengths(ColumnarBatch batch) {
     long total = 0;
-    for (int row = 0; row < batch.rowCount(); row++) {
+    for (int row = 0; row < batch.numRows(); row++) {
       total += batch.column(0).getBinary(row).length;
     }
     return total;

@@ -165,6 +165,8 @@ public final class SidecarPlanner {
   public static final class Plan implements Serializable {
     private static final long serialVersionUID = 1L;
 
+    private static final int FILES_OF_A_SHARD = 16;
+
     @SuppressWarnings("serial") // It is a HashMap.
     private final Map<String, Verdict> verdicts = new HashMap<>();
 
@@ -181,9 +183,19 @@ public final class SidecarPlanner {
       return verdict != null && verdict.speaksFor(file) ? verdict : null;
     }
 
-    /** Returns whether it rules out nothing. */
-    public boolean isEmpty() {
-      return verdicts.isEmpty();
+    /** Divides the plan by {@link #shardOf}, into no part at all if it rules out nothing. */
+    public List<Plan> shards() {
+      List<Plan> shards =
+          Stream.generate(Plan::new)
+              .limit((verdicts.size() + FILES_OF_A_SHARD - 1) / FILES_OF_A_SHARD)
+              .toList();
+      verdicts.forEach(
+          (path, verdict) -> shards.get(shardOf(path, shards.size())).add(path, verdict));
+      return shards;
+    }
+
+    public static int shardOf(String path, int shards) {
+      return Math.floorMod(path.hashCode(), shards);
     }
 
     public boolean mayMatch(FileVersion file) {

@@ -95,13 +95,21 @@ public final class Sidecars {
   }
 
   /** Returns the deepest folder that holds all files and is not a partition, if there is one. */
-  public static List<Path> datasetAbove(List<FileVersion> files) {
-    Path folder = files.get(0).hadoopPath().getParent();
-    for (FileVersion file : files) {
-      while (folder != null && !file.path().startsWith(folder + (folder.isRoot() ? "" : "/"))) {
+  private static List<Path> datasetAbove(List<FileVersion> files) {
+    Path folder =
+        commonAncestor(
+            files.get(0).hadoopPath().getParent(), files.stream().map(FileVersion::path).toList());
+    return folder == null ? List.of() : List.of(StreamLog.abovePartitions(folder));
+  }
+
+  /** Returns the deepest path, from {@code start} up, that is or holds each of {@code paths}. */
+  public static @Nullable Path commonAncestor(Path start, List<String> paths) {
+    Path folder = start;
+    for (String path : paths) {
+      while (folder != null && !(path + "/").startsWith(folder + (folder.isRoot() ? "" : "/"))) {
         folder = folder.getParent();
       }
     }
-    return folder == null ? List.of() : List.of(StreamLog.abovePartitions(folder));
+    return folder;
   }
 }

@@ -46,7 +46,7 @@ public final class FileSemantics implements Serializable {
 
   /** Returns the rules for a file, from what its footer says of its writer. */
   private TimeRules timeRules(Footer footer) {
-    
+
     return new SparkTimeRules(
         datetimes.forFile(footer, "3.0.0", "org.apache.spark.legacyDateTime"),
         int96.forFile(footer, "3.1.0", "org.apache.spark.legacyINT96"),

@@ -62,7 +62,8 @@ public final class TaskReader implements Closeable {
     this.filePositions = spec.layout().filePositions();
     this.vectors = new ColumnVector[spec.layout().width()];
     this.batch = new ColumnarBatch(vectors);
-    this.sources = new FileSources(IoContext.shared(), spec.hadoop(), spec.options().fetch(), runId());
+    this.sources =
+        new FileSources(IoContext.shared(), spec.hadoop(), spec.options().fetch(), runId());
     this.required = new RequiredColumns(spec.layout().fileSchema());
     long useful = ReadContext.usefulBudget(required.columns());
     this.workspace = TaskWorkspace.reserve(spec.options(), useful, betweenSplits::get);

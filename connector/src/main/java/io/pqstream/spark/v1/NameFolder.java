@@ -30,12 +30,16 @@ public final class NameFolder extends Rule<LogicalPlan> {
                 : node);
   }
 
-  /** Returns a relation's options, with {@code path} if it has one root. */
+  /** Returns a relation's options, with the deepest {@code path} that holds all its roots. */
   public static scala.collection.immutable.Map<String, String> optionsWithPath(
       HadoopFsRelation files) {
     List<Path> roots = ScalaCollections.list(files.location(), "rootPaths");
-    return roots.size() == 1 && !files.options().contains("path")
-        ? ScalaCollections.with(files.options(), "path", roots.get(0).toString())
-        : files.options();
+    Path folder =
+        roots.isEmpty() || files.options().contains("path")
+            ? null
+            : Sidecars.commonAncestor(roots.get(0), roots.stream().map(Path::toString).toList());
+    return folder == null
+        ? files.options()
+        : ScalaCollections.with(files.options(), "path", folder.toString());
   }
 }

@@ -9,8 +9,6 @@ import io.pqstream.spark.task.ScanMetric;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
-import java.util.Map;
-import java.util.WeakHashMap;
 import java.util.function.ObjLongConsumer;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -22,12 +20,12 @@ import org.jspecify.annotations.Nullable;
  * What a sidecar rules out of a V1 scan. There Spark plans the tasks itself and does not show the
  * format its listing. So the driver judges every file that the sidecar knows, and each task checks
  * the verdict on its file against the version that Spark listed.
+ *
+ * @param packedPlan in shards by path, so that a task unpacks little beside the verdict that it
+ *     needs
  */
-public record PrunedFiles(@Nullable Broadcast<byte[]> packedPlan) implements Serializable {
+public record PrunedFiles(@Nullable Broadcast<byte[][]> packedPlan) implements Serializable {
   private static final PrunedFiles NONE = new PrunedFiles(null);
-
-  /** A JVM's tasks all get the same array from a broadcast, and unpack it once. */
-  private static final Map<byte[], SidecarPlanner.Plan> UNPACKED = new WeakHashMap<>();
 
   /** Plans with the sidecars that may speak for {@code path}, a folder or a glob. */
   public static PrunedFiles under(SparkSession spark, @Nullable String path, ReadSpec spec) {
@@ -36,11 +34,15 @@ public record PrunedFiles(@Nullable Broadcast<byte[]> packedPlan) implements Ser
     }
     SidecarPlanner.Plan plan = Sidecars.pruneUnlisted(spec, new Path(path));
     try {
-      return plan.isEmpty()
+      List<SidecarPlanner.Plan> shards = plan.shards();
+      byte[][] packed = new byte[shards.size()][];
+      for (int i = 0; i < packed.length; i++) {
+        packed[i] = JavaBytes.pack(shards.get(i));
+      }
+      return shards.isEmpty()
           ? NONE
           : new PrunedFiles(
-              JavaSparkContext.fromSparkContext(spark.sparkContext())
-                  .broadcast(JavaBytes.pack(plan)));
+              JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(packed));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -51,7 +53,16 @@ public record PrunedFiles(@Nullable Broadcast<byte[]> packedPlan) implements Ser
     if (packedPlan == null) {
       return false;
     }
-    SidecarPlanner.Plan plan = unpack(packedPlan.value());
+    byte[][] shards = packedPlan.value();
+    SidecarPlanner.Plan plan;
+    try {
+      plan =
+          JavaBytes.unpack(
+              shards[SidecarPlanner.Plan.shardOf(split.version().path(), shards.length)],
+              SidecarPlanner.Plan.class);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
     if (plan.mayMatch(split.version(), split.range())) {
       return false;
     }
@@ -60,18 +71,5 @@ public record PrunedFiles(@Nullable Broadcast<byte[]> packedPlan) implements Ser
     metrics.accept(
         ScanMetric.ROW_GROUPS_PRUNED, plan.rowGroupsPruned(split.version(), split.range()));
     return true;
-  }
-
-  private static synchronized SidecarPlanner.Plan unpack(byte[] packed) {
-    try {
-      SidecarPlanner.Plan plan = UNPACKED.get(packed);
-      if (plan == null) {
-        plan = JavaBytes.unpack(packed, SidecarPlanner.Plan.class);
-        UNPACKED.put(packed, plan);
-      }
-      return plan;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

@@ -45,6 +45,7 @@ class RemoteScanTest {
   }
 
   private Dataset<Row> load(Map<String, String> options) {
+    SparkSession.setActiveSession(spark);
     return spark.read().format("pqstream").options(options).load(RemoteStore.uri(root));
   }
 
