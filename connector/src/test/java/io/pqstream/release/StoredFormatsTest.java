@@ -24,14 +24,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The files, the sidecar and the disk cache that the last release wrote still serve. */
 @ParameterizedClass(name = "{0}")
-@ValueSource(strings = {"V2", "V1"})
+@ValueSource(strings = {"DataFrame", "SQL path"})
 class StoredFormatsTest {
   private final SparkSession spark = SharedSpark.session().newSession();
+  private final String route;
 
   StoredFormatsTest(String route) {
-    if (route.equals("V1")) {
-      spark.conf().set("spark.sql.sources.useV1SourceList", "parquet,pqstream");
-    }
+    this.route = route;
   }
 
   @BeforeEach
@@ -84,7 +83,11 @@ class StoredFormatsTest {
   }
 
   private void assertRows(Bucket bucket, String condition) {
-    Dataset<Row> table = spark.read().format("pqstream").load(bucket.uri(Fixtures.TABLE));
+    String path = bucket.uri(Fixtures.TABLE);
+    Dataset<Row> table =
+        route.equals("DataFrame")
+            ? spark.read().format("pqstream").load(path)
+            : spark.sql("select * from pqstream.`" + path + "`");
     assertThat(json(table.where(condition)))
         .isNotEmpty()
         .isEqualTo(json(Fixtures.rows(spark).where(condition)));
