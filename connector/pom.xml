@@ -213,6 +213,14 @@
 
   <profiles>
     <profile>
+      <!-- Unit tests run only on the oldest Spark, so these builds need not compile them. -->
+      <id>every-spark</id>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+    </profile>
+
+    <profile>
       <!-- What a repository needs beside the jar. -Dquick leaves it out. -->
       <id>publishable</id>
       <activation>
