@@ -35,11 +35,17 @@
     <spark.version>4.1.4</spark.version>
     <scala.binary.version>2.13</scala.binary.version>
 
+    <!-- The Delta and the Iceberg for that Spark, in the profile lake and in the benchmarks. -->
+    <delta.artifact>delta-spark_4.1_2.13</delta.artifact>
+    <delta.version>4.4.1</delta.version>
+    <iceberg.artifact>iceberg-spark-runtime-4.1_2.13</iceberg.artifact>
+    <iceberg.version>1.12.0</iceberg.version>
+
     <brotli4j.version>1.24.0</brotli4j.version>
     <parquet.format.version>1.18.2</parquet.format.version>
 
-    <!-- JUnit tags. The profiles ci and every-spark choose others. -->
-    <excludedGroups>ci</excludedGroups>
+    <!-- JUnit tags. The profiles ci, lake and every-spark choose others. -->
+    <excludedGroups>ci,lake</excludedGroups>
 
     <!-- What spark-submit passes to a Java 17 JVM. -->
     <spark.jvm.options>
@@ -171,6 +177,25 @@
         <groups>everySpark</groups>
         <excludedGroups/>
       </properties>
+    </profile>
+
+    <profile>
+      <!-- Only the tests of Delta and Iceberg tables. -->
+      <id>lake</id>
+      <properties>
+        <groups>lake</groups>
+        <excludedGroups/>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <skip>true</skip>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
 
     <profile>

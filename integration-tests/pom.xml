@@ -104,6 +104,24 @@
 
   <profiles>
     <profile>
+      <!-- SparkHome keeps these off Spark's class path, and tests attach them as users do. -->
+      <id>lake</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.delta</groupId>
+          <artifactId>${delta.artifact}</artifactId>
+          <version>${delta.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId>
+          <artifactId>${iceberg.artifact}</artifactId>
+          <version>${iceberg.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <!-- S3IT. The AWS SDK is over half a gigabyte, so the default build goes without it. -->
       <id>ci</id>
       <properties>

@@ -1,5 +1,6 @@
 package io.pqstream.spark;
 
+import io.pqstream.delta.DeltaSupport;
 import io.pqstream.spark.extension.ReplaceParquet;
 import io.pqstream.spark.extension.Sessions;
 import io.pqstream.spark.shim.SparkInternal;
@@ -19,6 +20,7 @@ public final class PqStreamExtensions extends AbstractFunction1<SparkSessionExte
     if (SparkInternal.PLAN_REWRITING.isLinked()) {
       extensions.injectOptimizerRule(ReplaceParquet::new);
     }
+    DeltaSupport.inject(extensions);
     return BoxedUnit.UNIT;
   }
 

@@ -67,14 +67,19 @@ public final class PqStreamOptions implements Serializable {
   }
 
   /**
-   * Tells whether the session extension takes over a read of the {@code parquet} format. As this is
-   * the off switch, no other setting is looked at, and it is off if any spelling of it says so.
+   * Tells whether a switch such as {@code replaceParquet} is on. As turning it off must always
+   * work, no other setting is looked at, and it is off if any spelling of it says so.
    */
-  public static boolean replacesParquet(SparkSession spark, Map<String, String> options) {
-    Setting setting = Setting.REPLACE_PARQUET;
+  public static boolean isOn(Setting setting, SparkSession spark, Map<String, String> options) {
+    return isOn(setting, ScalaCollections.toJava(spark.conf().getAll()), options);
+  }
+
+  /** Like {@link #isOn(Setting, SparkSession, Map)}, over the given settings of a session. */
+  public static boolean isOn(
+      Setting setting, Map<String, String> session, Map<String, String> options) {
     Map<String, String> given = fromOptions(setting, options);
     if (given.isEmpty()) {
-      given = fromSession(setting, ScalaCollections.toJava(spark.conf().getAll()));
+      given = fromSession(setting, session);
     }
     return given.values().stream()
             .noneMatch(text -> Boolean.FALSE.equals(Syntax.SWITCH.parser().apply(text)))

@@ -1,6 +1,7 @@
 package io.pqstream.spark.extension;
 
 import io.pqstream.spark.conf.PqStreamOptions;
+import io.pqstream.spark.conf.Setting;
 import io.pqstream.spark.shim.Plans;
 import io.pqstream.spark.shim.ScalaCollections;
 import io.pqstream.spark.shim.SparkInternal;
@@ -40,7 +41,8 @@ public final class ReplaceParquet extends Rule<LogicalPlan> {
     if (node instanceof LogicalRelation logical
         && logical.relation() instanceof HadoopFsRelation files
         && files.fileFormat().getClass() == ParquetFileFormat.class
-        && PqStreamOptions.replacesParquet(session(), PqStreamFileFormat.toJava(files.options()))
+        && PqStreamOptions.isOn(
+            Setting.REPLACE_PARQUET, session(), PqStreamFileFormat.toJava(files.options()))
         && SparkInternal.FILE_FORMAT.isLinked()) {
       Sessions.joinFormatLists(session());
       var marked = ScalaCollections.with(NameFolder.optionsWithPath(files), MARK, "true");

@@ -2,6 +2,7 @@ package io.pqstream.spark.v1;
 
 import io.pqstream.spark.shim.Plans;
 import io.pqstream.spark.shim.ScalaCollections;
+import io.pqstream.spark.sidecar.Sidecars;
 import java.util.List;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;

@@ -9,6 +9,7 @@ import io.pqstream.spark.task.ScanMetric;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.function.ObjLongConsumer;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaSparkContext;

@@ -19,7 +19,7 @@ public final class Project {
   }
 
   /** Creates a directory that outlives the run, so that a failure can be looked into. */
-  static Path newScratchDirectory(String prefix) {
+  public static Path newScratchDirectory(String prefix) {
     try {
       Path forks = Files.createDirectories(root().resolve("integration-tests/target/forks"));
       return Files.createTempDirectory(forks, prefix + "-");

@@ -22,6 +22,7 @@ import org.apache.spark.launcher.JavaModuleOptions;
 public final class SparkHome {
   private static final Path HOME = Project.newScratchDirectory("home");
   private static final List<String> JARS = new ArrayList<>();
+  private static final List<Path> TABLE_JARS = new ArrayList<>();
 
   static {
     try {
@@ -65,6 +66,11 @@ public final class SparkHome {
     return String.join(File.pathSeparator, JARS);
   }
 
+  /** Returns the jars of Delta and Iceberg, which Spark has only where a test attaches them. */
+  public static List<Path> tableJars() {
+    return List.copyOf(TABLE_JARS);
+  }
+
   /** Returns the classes and resources of the tests, as an application's jar. */
   static Path testsJar() {
     return HOME.resolve("tests.jar");
@@ -85,6 +91,8 @@ public final class SparkHome {
         }
         if (Files.isDirectory(path)) {
           addAll(path, tests);
+        } else if (path.getFileName().toString().matches("(delta|iceberg)-.*")) {
+          TABLE_JARS.add(path);
         } else {
           Files.createSymbolicLink(jars.resolve(JARS.size() + "-" + path.getFileName()), path);
           JARS.add(path.toString());

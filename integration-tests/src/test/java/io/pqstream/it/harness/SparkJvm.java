@@ -67,7 +67,7 @@ public final class SparkJvm implements AutoCloseable {
 
   /** Returns the {@code local[4]} Spark that tests share, since starting one is slow. */
   public static synchronized SparkJvm shared() {
-    if (shared == null || !shared.process.isAlive()) {
+    if (shared == null || !shared.isAlive()) {
       shared = start();
       Runtime.getRuntime().addShutdownHook(new Thread(shared::close));
     }
@@ -86,6 +86,10 @@ public final class SparkJvm implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  public boolean isAlive() {
+    return process.isAlive();
   }
 
   public void run(Job job) {
