@@ -38,7 +38,7 @@ final class CommandSpark implements Closeable {
           .setIfMissing("spark.sql.warehouse.dir", warehouse.path().toString());
     }
     if (conf.get("spark.master").startsWith("local")) {
-      // The executor is this JVM. A task that runs out of memory must leave it to say so.
+      // The executor is this JVM, which must outlive a task that runs out of memory to report it.
       conf.setIfMissing("spark.executor.killOnFatalError.depth", "0");
     }
     conf.setIfMissing("spark.app.name", command.spec.qualifiedName())

@@ -36,8 +36,8 @@ final class ColumnWriter implements Closeable {
   /** The summaries of a chunk's pages are held together while its indexes are made. */
   private static final int MOST_PAGES = Short.MAX_VALUE;
 
-  /** A lost dictionary costs more in file size than a short page of as many bytes. */
-  private static final int DICTIONARY_RELUCTANCE = 4;
+  /** A dictionary weighs less than a page: closing it costs more in file size than a short page. */
+  private static final int DICTIONARY_DISCOUNT = 4;
 
   private final SchemaNode leaf;
   private final WriteOptions file;
@@ -136,7 +136,7 @@ final class ColumnWriter implements Closeable {
 
   /** Ranks this column among those that could give up memory: the heaviest goes first. */
   long weight() {
-    return Math.max(page.retainedBytes(), dictionary.retainedBytes() / DICTIONARY_RELUCTANCE);
+    return Math.max(page.retainedBytes(), dictionary.retainedBytes() / DICTIONARY_DISCOUNT);
   }
 
   /** Frees the open page or the dictionary, whichever weighs more. */
@@ -261,7 +261,8 @@ final class ColumnWriter implements Closeable {
   private void countFinished() {
     finishedSize = dictionaryPage.size() + dataPages.size() + dictionary.entries().bytes().size();
     if (bloomFilter != null) {
-      // A byte for each value, or a column that compresses to nothing could spill without end.
+      // Count a byte for each hash, or a column that compresses to nothing would never end its
+      // row group, and its hashes would spill without limit.
       finishedSize += bloomFilter.pendingValues();
     }
   }

@@ -82,7 +82,7 @@ public final class ParquetFileWriter implements Closeable {
       if (endRow()) {
         writeRowGroup();
       }
-      context.relieve();
+      context.enforceBudget();
     } catch (UncheckedIOException e) {
       throw e.getCause();
     } catch (HeapExhaustedException e) {
@@ -145,8 +145,8 @@ public final class ParquetFileWriter implements Closeable {
     for (ColumnWriter column : columns) {
       if (column.isPageFull()) {
         column.finishPage();
-        // Its dictionary has grown, and those of all the others may be about to.
-        context.relieve();
+        // The page has grown its dictionary. Check the budget before the next column does the same.
+        context.enforceBudget();
       }
       size += column.bufferedSize();
       dataSize += column.dataSize();

@@ -101,7 +101,7 @@ public final class WriteContext implements Closeable {
   }
 
   /** Brings the task back within its budget. No file may be in the middle of a row. */
-  void relieve() throws IOException {
+  void enforceBudget() throws IOException {
     pool.makeRoom(0);
     long fixed = budget.used() - openMemory.held() - pool.resident();
     long allowed = Math.max((budget.limit() - fixed) / 2, columnCount * COLUMN_ALLOWANCE);

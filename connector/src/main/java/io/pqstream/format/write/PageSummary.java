@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * What the footer and the page indexes need to know of one finished page. It waits in front of the
  * page in the same buffer, so it spills with it, and a column holds nothing for each of its pages.
  */
+@SuppressWarnings("EnumOrdinal") // A summary is read back only by the task that wrote it.
 public final class PageSummary {
   private static final int[] NO_LEVELS = {};
 
@@ -65,7 +66,6 @@ public final class PageSummary {
   }
 
   /** Returns what {@link #takeFrom} reads. */
-  @SuppressWarnings("EnumOrdinal") // The bytes never leave this JVM.
   public byte[] toBytes() {
     int ints = 10 + repetitionHistogram.length + definitionHistogram.length;
     int bounds =

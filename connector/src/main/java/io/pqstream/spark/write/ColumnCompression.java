@@ -161,7 +161,7 @@ final class ColumnCompression {
         .orElse(null);
   }
 
-  /** Returns a value of any type as text. Metadata itself gives it only to who knows the type. */
+  /** Returns a value of any type as text. Metadata's getters each need to know the type. */
   private static @Nullable String metadata(Field field, String key) {
     if (!field.metadata().contains(key)) {
       return null;

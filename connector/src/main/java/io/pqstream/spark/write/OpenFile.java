@@ -1,6 +1,7 @@
 package io.pqstream.spark.write;
 
 import io.pqstream.memory.Closeables;
+import io.pqstream.spark.shim.Unchecked;
 import io.pqstream.write.ParquetFileWriter;
 import java.io.Closeable;
 import java.io.IOException;
@@ -11,13 +12,14 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.StreamCapabilities;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.datasources.OutputWriter;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One file of a Spark write. It ends either complete or deleted, whatever the committer does: some
  * have tasks write straight to the destination.
  */
-final class OpenFile implements WriterFactory.File {
+final class OpenFile extends OutputWriter {
   private final String path;
   private final TaskFiles owner;
   private final FileSystem fileSystem;
@@ -32,27 +34,30 @@ final class OpenFile implements WriterFactory.File {
     try {
       this.writer = owner.newFileWriter(stream);
     } catch (RuntimeException e) {
-      discardAfter(e);
-      throw e;
+      throw discardAfter(e);
     }
   }
 
   @Override
-  public void write(InternalRow row) throws IOException {
+  public String path() {
+    return path;
+  }
+
+  @Override
+  public void write(InternalRow row) {
     if (writer == null) {
       throw new IllegalStateException(path + " is closed");
     }
     try {
       writer.write(row);
     } catch (IOException | RuntimeException e) {
-      discardAfter(e);
-      throw e;
+      throw discardAfter(e);
     }
   }
 
   /** Completes the file. It does nothing after a failure, which Spark has been told of already. */
   @Override
-  public void close() throws IOException {
+  public void close() {
     if (writer == null) {
       return;
     }
@@ -61,8 +66,7 @@ final class OpenFile implements WriterFactory.File {
       writer.close();
       stream.close();
     } catch (IOException | RuntimeException e) {
-      discardAfter(e);
-      throw e;
+      throw discardAfter(e);
     }
     writer = null;
     owner.closed(this);
@@ -97,14 +101,16 @@ final class OpenFile implements WriterFactory.File {
     }
   }
 
-  private void discardAfter(Exception cause) {
+  /** Discards the file and throws {@code cause}. Spark expects an IOException as it is. */
+  private RuntimeException discardAfter(Exception cause) {
     try {
       discard();
     } catch (IOException | RuntimeException e) {
-      // A stream may throw the failure that it kept again.
+      // A stream may throw the same exception again, which cannot suppress itself.
       if (!e.equals(cause)) {
         cause.addSuppressed(e);
       }
     }
+    throw Unchecked.rethrow(cause);
   }
 }

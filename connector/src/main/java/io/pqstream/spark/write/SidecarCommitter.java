@@ -157,7 +157,9 @@ public final class SidecarCommitter extends FileOutputCommitter {
     wrapped.abortTask(task);
   }
 
-  /** A write inside {@code foreachBatch} runs on a stream's thread too, but keeps no such log. */
+  /**
+   * Only a stream's own sink has a {@code _spark_metadata}: a {@code foreachBatch} write has not.
+   */
   private static boolean isStreamingSink(SparkSession spark, Path output, Configuration job) {
     try {
       return spark.sparkContext().getLocalProperty("sql.streaming.queryId") != null

@@ -11,10 +11,9 @@ import org.apache.spark.sql.execution.datasources.DataSourceUtils;
 import org.apache.spark.sql.types.DataType;
 
 /** Stores values as the running Spark's writer does. One task uses it. */
-public final class SparkValueRules implements ValueRules {
+final class SparkValueRules implements ValueRules {
   /** The session's two rebase modes for writing, and its time zone. */
-  public record Settings(String datetimeMode, String int96Mode, String timeZone)
-      implements Serializable {}
+  record Settings(String datetimeMode, String int96Mode, String timeZone) implements Serializable {}
 
   private enum Mode {
     CORRECTED,
@@ -32,7 +31,7 @@ public final class SparkValueRules implements ValueRules {
   private final Map<DataType, Converter> converters = new HashMap<>();
 
   /** Takes the configuration of a job that {@link SparkWrite} prepared. */
-  public SparkValueRules(Settings settings, Configuration job) {
+  SparkValueRules(Settings settings, Configuration job) {
     this.datetimeMode = Mode.valueOf(settings.datetimeMode().strip().toUpperCase(Locale.ROOT));
     this.int96Mode = Mode.valueOf(settings.int96Mode().strip().toUpperCase(Locale.ROOT));
     this.timeZone = settings.timeZone();

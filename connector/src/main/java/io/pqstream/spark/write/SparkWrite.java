@@ -28,7 +28,7 @@ public final class SparkWrite {
       "org.apache.spark.sql.parquet.variant.shredding.attributes";
 
   /** Whether Spark's writer would shred the variants of a write. */
-  public enum Shredding {
+  enum Shredding {
     NO,
     BY_DEFAULT,
     ON_REQUEST
@@ -67,8 +67,8 @@ public final class SparkWrite {
   }
 
   /** Returns Spark's own writer. */
-  public WriterFactory factory() {
-    return WriterFactory.of(factory);
+  OutputWriterFactory factory() {
+    return factory;
   }
 
   /** Returns the schema and the footer keys that Spark's writer would give the files. */
@@ -76,7 +76,7 @@ public final class SparkWrite {
     return SQLConf.withExistingConf(settings, () -> SparkFileSchema.template(configuration));
   }
 
-  public SparkValueRules.Settings valueSettings() {
+  SparkValueRules.Settings valueSettings() {
     return new SparkValueRules.Settings(
         settings.getConfString(SQLConf.PARQUET_REBASE_MODE_IN_WRITE().key()),
         settings.getConfString(SQLConf.PARQUET_INT96_REBASE_MODE_IN_WRITE().key()),
@@ -84,15 +84,15 @@ public final class SparkWrite {
   }
 
   /** Returns the codec of Spark's setting, or null if that is only Spark's default. */
-  public @Nullable String explicitCodec() {
+  @Nullable String explicitCodec() {
     return settings.contains(CODEC) ? settings.getConfString(CODEC) : null;
   }
 
-  public String commitProtocol() {
+  String commitProtocol() {
     return settings.getConfString(COMMIT_PROTOCOL);
   }
 
-  public Shredding shredding() {
+  Shredding shredding() {
     if (!TypeTrees.anyMatch(schema, type -> type.typeName().equals("variant"))
         || !isOn(SHREDDING)) {
       return Shredding.NO;

@@ -20,6 +20,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -70,7 +71,7 @@ public final class WritePreparation {
    * @throws UnsupportedOperationException if only Spark's writer would do, under {@code
    *     fallback=never}
    */
-  public static WriterFactory prepare(
+  public static OutputWriterFactory prepare(
       SparkSession spark, Job job, Map<String, String> options, StructType schema) {
     SparkInternal.PARQUET_WRITER.require();
     WritePreparation write = new WritePreparation(spark, job, options, schema);
@@ -124,15 +125,14 @@ public final class WritePreparation {
     settings.columnOptions("", compression);
   }
 
-  private WriterFactory ownWriter() {
+  private OutputWriterFactory ownWriter() {
     List<ColumnOptions> columns = new ArrayList<>();
     for (SchemaNode leaf : root.leaves()) {
       columns.add(settings.columnOptions(leaf.toString(), leafCompression.get(leaf.leafIndex())));
     }
     FileLayout layout = new FileLayout(schema, template, settings.fileOptions(options), columns);
-    return WriterFactory.of(
-        hadoopCodec().getExtension() + ".parquet",
-        new PreparedWrite(layout, options, sparkWrite.valueSettings()));
+    return new PreparedWrite(
+        hadoopCodec().getExtension() + ".parquet", layout, options, sparkWrite.valueSettings());
   }
 
   private CompressionCodecName hadoopCodec() {
@@ -165,7 +165,7 @@ public final class WritePreparation {
     if (options.fallback() == Fallback.ALWAYS) {
       return "fallback is always";
     }
-    // Nobody asked for shredding that is only a default, so fallback=never outweighs it.
+    // Shredding that is only Spark's default gives way to fallback=never.
     Shredding shredding = sparkWrite.shredding();
     if (shredding == Shredding.ON_REQUEST
         || (shredding == Shredding.BY_DEFAULT && options.fallback() == Fallback.AUTO)) {
@@ -190,7 +190,7 @@ public final class WritePreparation {
     }
   }
 
-  private WriterFactory sparksWriter() {
+  private OutputWriterFactory sparksWriter() {
     LOG.warn(
         "Spark's own writer, which is not bounded in memory, takes this write because {}.{}",
         fallbackReason,

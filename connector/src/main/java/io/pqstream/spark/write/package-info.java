@@ -1,6 +1,6 @@
 /**
  * Puts the writer behind Spark's V1 file format: resolves a job's settings on the driver, and opens
- * files within a task's budget. Reaches Spark's internals through {@code spark.compat}.
+ * files within a task's budget.
  */
 @NullMarked
 package io.pqstream.spark.write;
