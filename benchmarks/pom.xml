@@ -104,10 +104,62 @@
                       <groupId>org.apache.datafusion</groupId>
                       <artifactId>comet-spark-spark4.1_2.13</artifactId>
                       <version>1.2.0</version>
-                      <destFileName>comet.jar</destFileName>
                     </artifactItem>
                   </artifactItems>
-                  <outputDirectory>${project.build.directory}</outputDirectory>
+                  <outputDirectory>${project.build.directory}/comet</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>lake</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>lake</id>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>io.delta</groupId>
+                      <artifactId>${delta.artifact}</artifactId>
+                      <version>${delta.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>io.delta</groupId>
+                      <artifactId>delta-storage</artifactId>
+                      <version>${delta.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>io.delta</groupId>
+                      <artifactId>delta-kernel-api</artifactId>
+                      <version>${delta.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>io.delta</groupId>
+                      <artifactId>delta-kernel-defaults</artifactId>
+                      <version>${delta.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>io.delta</groupId>
+                      <artifactId>delta-kernel-unitycatalog</artifactId>
+                      <version>${delta.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.iceberg</groupId>
+                      <artifactId>${iceberg.artifact}</artifactId>
+                      <version>${iceberg.version}</version>
+                    </artifactItem>
+                  </artifactItems>
+                  <outputDirectory>${project.build.directory}/lake</outputDirectory>
                 </configuration>
               </execution>
             </executions>

@@ -292,6 +292,7 @@
                   <sourceFileIncludes>
                     <include>io/pqstream/PqStream.java</include>
                     <include>io/pqstream/spark/PqStreamExtensions.java</include>
+                    <include>io/pqstream/spark/PqStreamPlugin.java</include>
                   </sourceFileIncludes>
                   <additionalOptions>
                     <option>-sourcepath "${project.build.sourceDirectory}"</option>

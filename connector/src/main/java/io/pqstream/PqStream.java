@@ -2,6 +2,7 @@ package io.pqstream;
 
 import io.pqstream.diagnose.Doctor;
 import io.pqstream.diagnose.ReportTable;
+import io.pqstream.spark.PqStreamExtensions;
 import io.pqstream.spark.sidecar.SidecarJob;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -57,5 +58,10 @@ public final class PqStream {
    */
   public static String doctor(SparkSession spark) {
     return Doctor.examine(spark, null).toString();
+  }
+
+  /** The same as {@link PqStreamExtensions#enable}. */
+  public static void enable(SparkSession spark) {
+    PqStreamExtensions.enable(spark);
   }
 }

@@ -19,7 +19,8 @@ import org.apache.hadoop.fs.Path;
  */
 public record DataFiles(Path base, List<FileVersion> files) {
   /**
-   * Lists a file, a glob, or a folder and those below it, leaving out the names that Spark hides.
+   * Lists a file, a glob, or a folder and those below it, leaving out the names that Spark hides
+   * and the metadata of tables.
    *
    * @throws FileNotFoundException if that finds nothing
    */
@@ -67,10 +68,23 @@ public record DataFiles(Path base, List<FileVersion> files) {
           name.startsWith(".")
               || (name.startsWith("_") && !name.contains("="))
               || name.endsWith("._COPYING_");
-      if (!hidden) {
+      if (!hidden && !isTableMetadata(fileSystem, status)) {
         add(fileSystem, status, files);
       }
     }
+  }
+
+  /** Tells Delta's and Iceberg's deletion vectors, and the folder of Iceberg's snapshots. */
+  private static boolean isTableMetadata(FileSystem fileSystem, FileStatus status)
+      throws IOException {
+    String name = status.getPath().getName();
+    return status.isDirectory()
+        ? name.equals("metadata")
+            && fileSystem.listStatus(
+                        status.getPath(), file -> file.getName().contains(".metadata.json"))
+                    .length
+                > 0
+        : name.matches("deletion_vector_.*\\.bin|.*\\.puffin");
   }
 
   /** Returns a file's path below {@link #base}. */

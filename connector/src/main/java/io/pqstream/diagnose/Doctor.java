@@ -1,6 +1,8 @@
 package io.pqstream.diagnose;
 
 import io.pqstream.codec.NativeCodec;
+import io.pqstream.delta.DeltaSupport;
+import io.pqstream.iceberg.IcebergSupport;
 import io.pqstream.spark.conf.HadoopConfigurations;
 import io.pqstream.spark.shim.ByName;
 import io.pqstream.spark.shim.JavaBytes;
@@ -14,6 +16,7 @@ import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.util.VersionInfo;
 import org.apache.parquet.Version;
@@ -45,6 +48,10 @@ public final class Doctor {
   public static Checkup examine(SparkSession spark, @Nullable String scratch) {
     Checkup checkup = examineThisJvm("Driver");
     checkup.append(examineAnExecutor(spark));
+    Checkup tables = new Checkup("Tables");
+    describe(tables, "Delta", DeltaSupport.version(), () -> DeltaSupport.whyNotServed(spark));
+    describe(tables, "Iceberg", IcebergSupport.version(), () -> IcebergSupport.whyNotServed(spark));
+    checkup.append(tables);
     Checkup query = new Checkup("Query");
     if (scratch != null) {
       query.attempt("round trip", () -> roundTrip(spark, scratch));
@@ -55,6 +62,21 @@ public final class Doctor {
     }
     checkup.append(query);
     return checkup;
+  }
+
+  private static void describe(
+      Checkup checkup,
+      String library,
+      @Nullable String version,
+      Supplier<@Nullable String> whyNotServed) {
+    String reason = version == null ? null : whyNotServed.get();
+    if (version == null) {
+      checkup.note(library, "not found");
+    } else if (reason == null) {
+      checkup.pass(library, version + " is served");
+    } else {
+      checkup.warn(library, version + " is left to its own reader: " + reason);
+    }
   }
 
   private static Checkup examineAnExecutor(SparkSession spark) {

@@ -38,7 +38,7 @@ class LikeParquetTest {
   }
 
   /** Writes 100 ids under each {@code p} from 0 to 4, and spoils the files of all but 3. */
-  private void viewOfOneSoundPartition(Route route) throws IOException {
+  private Dataset<Row> viewOfOneSoundPartition(Route route) throws IOException {
     session()
         .range(0, 500, 1, 1)
         .selectExpr("id", "named_struct('a', id, 'b', -id) s", "int(id % 5) p", "'x' q")
@@ -50,24 +50,28 @@ class LikeParquetTest {
         Files.write(file, new byte[100]);
       }
     }
-    route
-        .reader()
-        .schema("id long, s struct<a:long,b:long>, p int, q string")
-        .load(path("t"))
-        .selectExpr("*", "_metadata")
-        .createOrReplaceTempView("facts");
+    Dataset<Row> facts =
+        route.reader().schema("id long, s struct<a:long,b:long>, p int, q string").load(path("t"));
+    facts.createOrReplaceTempView("facts");
     session()
         .range(4)
         .selectExpr("id k", "if(id = 3, 'y', 'n') wanted")
         .write()
         .parquet(path("keys"));
     route.reader().load(path("keys")).createOrReplaceTempView("keys");
+    return facts;
   }
 
   @ParameterizedTest
   @EnumSource
   void whateverPrunesPartitionsForParquetPrunesThem(Route route) throws IOException {
-    viewOfOneSoundPartition(route);
+    Dataset<Row> facts = viewOfOneSoundPartition(route);
+    assertThat(
+            facts
+                .where("_metadata.file_path like '%p=3%' and _metadata.row_index < 10")
+                .select("s.b", "_metadata.file_name")
+                .collectAsList())
+        .hasSize(10);
     for (String adaptive : List.of("true", "false")) {
       withSettings(
           Map.of("spark.sql.adaptive.enabled", adaptive),
@@ -78,8 +82,7 @@ class LikeParquetTest {
                     "where p > 2 and q = 'x' and p + 1 < (select max(k) + 2 from keys)",
                     "join keys on p = k where wanted = 'y'",
                     "join keys on p + 1 = k + 1 where wanted = 'y'",
-                    "where p in (select k from keys where wanted = 'y')",
-                    "where _metadata.file_path like '%p=3%' and _metadata.row_index >= 0")) {
+                    "where p in (select k from keys where wanted = 'y')")) {
               assertThat(session().sql("select sum(s.b), count(*) from facts " + rest).first())
                   .as(rest)
                   .isEqualTo(RowFactory.create(-25_050L, 100L));

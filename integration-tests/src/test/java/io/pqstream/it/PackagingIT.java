@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pqstream.PqStream;
 import io.pqstream.it.harness.Project;
+import io.pqstream.it.harness.SparkHome;
 import io.pqstream.it.harness.SparkJvm;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -50,7 +51,10 @@ class PackagingIT {
     assertThat(entries(Project.jar().resolveSibling("pqstream-sources.jar")))
         .contains("io/pqstream/PqStream.java", "META-INF/LICENSE");
     assertThat(entries(Project.jar().resolveSibling("pqstream-javadoc.jar")))
-        .contains("io/pqstream/PqStream.html", "io/pqstream/spark/PqStreamExtensions.html");
+        .contains(
+            "io/pqstream/PqStream.html",
+            "io/pqstream/spark/PqStreamExtensions.html",
+            "io/pqstream/spark/PqStreamPlugin.html");
   }
 
   @Test
@@ -66,15 +70,7 @@ class PackagingIT {
     Path home = Files.createDirectories(folder.resolve("m2/io/pqstream/pqstream/" + version));
     Files.copy(Project.jar(), home.resolve("pqstream-" + version + ".jar"));
     Files.copy(pom(), home.resolve("pqstream-" + version + ".pom"));
-    String settings =
-        """
-        <ivysettings>
-          <settings defaultResolver="local"/>
-          <resolvers><ibiblio name="local" m2compatible="true" root="%s"/></resolvers>
-        </ivysettings>
-        """;
-    Path ivy = folder.resolve("ivysettings.xml");
-    Files.writeString(ivy, settings.formatted(folder.resolve("m2").toUri()));
+    Path ivy = SparkHome.ivySettings(folder);
     try (SparkJvm jvm =
         SparkJvm.start(
             "--packages=io.pqstream:pqstream:" + version,

@@ -96,6 +96,54 @@ abstract class ShortSuite {
   }
 
   @Test
+  void prunesPartitionsByWhatIsKnownOnlyAtRunTime() {
+    run(
+        (spark, path) -> {
+          spark.read().format("pqstream").load(path).createOrReplaceTempView("facts");
+          spark.range(3).selectExpr("id k", "string(id) tag").createOrReplaceTempView("keys");
+          for (String rest :
+              List.of(
+                  "where part = (select max(k) from keys)",
+                  "join keys on part = k where tag = '2'")) {
+            Dataset<Row> rows = spark.sql("select record.a, facts.id from facts " + rest);
+            assertThat(rows.collectAsList()).hasSize(200);
+            assertThat(plan(rows))
+                .as(rest)
+                .containsPattern(
+                    "FileScan pqstream .*PartitionFilters: .*(ubquery|dynamicpruning)");
+          }
+        });
+  }
+
+  @Test
+  void readsTwoIteratorsOfOneScanInOneTask() {
+    run(
+        (spark, path) -> {
+          var rows =
+              spark
+                  .read()
+                  .format("pqstream")
+                  .option("batchSize", 7)
+                  .load(path)
+                  .select("id")
+                  .javaRDD();
+          assertThat(rows.zip(rows).filter(pair -> pair._1().equals(pair._2())).count())
+              .isEqualTo(600);
+        });
+  }
+
+  @Test
+  void refusesABadOptionBeforeItDeletes() {
+    run(
+        (spark, path) -> {
+          var writer = rows(spark).write().format("pqstream").mode("overwrite").partitionBy("part");
+          assertThatThrownBy(() -> writer.option("compression", "zsdt").save(path))
+              .hasMessageContaining("zsdt");
+          assertThat(spark.read().parquet(path).count()).isEqualTo(600);
+        });
+  }
+
+  @Test
   void servesMetadataColumns() {
     run(
         (spark, path) ->

@@ -61,7 +61,10 @@ enum Query {
   }
 
   Dataset<Row> plan(SparkSession spark, String format) throws IOException {
-    Dataset<Row> table = spark.read().format(format).load(table(spark).toString());
+    return over(spark.read().format(format).load(table(spark).toString()));
+  }
+
+  Dataset<Row> over(Dataset<Row> table) {
     return switch (this) {
       case FULL -> sumLineitem(table);
       case SELECTIVE -> sumLineitem(table.where("l_partkey < 200"));

@@ -71,6 +71,19 @@ public final class SparkHome {
     return List.copyOf(TABLE_JARS);
   }
 
+  /** Writes Ivy's settings for a {@code --packages} that looks only in {@code m2} in a folder. */
+  public static Path ivySettings(Path folder) throws IOException {
+    String settings =
+        """
+        <ivysettings>
+          <settings defaultResolver="local"/>
+          <resolvers><ibiblio name="local" m2compatible="true" root="%s"/></resolvers>
+        </ivysettings>
+        """;
+    return Files.writeString(
+        folder.resolve("ivysettings.xml"), settings.formatted(folder.resolve("m2").toUri()));
+  }
+
   /** Returns the classes and resources of the tests, as an application's jar. */
   static Path testsJar() {
     return HOME.resolve("tests.jar");
