@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pqstream.PqStream;
+import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.spark.shim.ScalaCollections;
 import io.pqstream.spark.shim.SparkInternal;
 import io.pqstream.spark.task.ScanMetric;
@@ -159,6 +160,15 @@ class LikeParquetTest {
     assertThat(Route.V2.reader().load(path("t")).first().get(1)).isEqualTo(7);
     assertThat(ScalaCollections.toJava(session().conf().getAll()).keySet())
         .noneMatch(key -> key.startsWith("spark.datasource"));
+  }
+
+  @Test
+  void aSettingInAnotherCaseReplacesOneFromStartUp() {
+    withSettings(
+        Map.of("spark.pqstream.FALLBACK", "always"),
+        () ->
+            assertThat(PqStreamOptions.of(session(), Map.of()).fallback())
+                .isEqualTo(PqStreamOptions.Fallback.ALWAYS));
   }
 
   @Test

@@ -60,24 +60,24 @@ public sealed interface Condition extends Serializable {
   }
 
   /** Replaces each member and substring, and simplifies what results. */
-  default Condition replaceTests(UnaryOperator<Condition> replacement) {
-    if (this instanceof All all) {
-      return all(all.parts().stream().map(part -> part.replaceTests(replacement)).toList());
+  static Condition replaceTests(Condition condition, UnaryOperator<Condition> replacement) {
+    if (condition instanceof All all) {
+      return all(all.parts().stream().map(part -> replaceTests(part, replacement)).toList());
     }
-    return this instanceof Any any
-        ? any(any.parts().stream().map(part -> part.replaceTests(replacement)).toList())
-        : replacement.apply(this);
+    return condition instanceof Any any
+        ? any(any.parts().stream().map(part -> replaceTests(part, replacement)).toList())
+        : replacement.apply(condition);
   }
 
   /** Tells whether a row may pass, given which of the members it may meet. */
-  default boolean mayHold(Predicate<Member> mayMeet) {
-    if (this instanceof All all) {
-      return all.parts().stream().allMatch(part -> part.mayHold(mayMeet));
+  static boolean mayHold(Condition condition, Predicate<Member> mayMeet) {
+    if (condition instanceof All all) {
+      return all.parts().stream().allMatch(part -> mayHold(part, mayMeet));
     }
-    if (this instanceof Any any) {
-      return any.parts().stream().anyMatch(part -> part.mayHold(mayMeet));
+    if (condition instanceof Any any) {
+      return any.parts().stream().anyMatch(part -> mayHold(part, mayMeet));
     }
-    return !(this instanceof Member member) || mayMeet.test(member);
+    return !(condition instanceof Member member) || mayMeet.test(member);
   }
 
   /** Returns one member for each column, and then the other parts, which cost more to test. */

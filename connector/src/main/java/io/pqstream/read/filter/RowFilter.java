@@ -39,7 +39,8 @@ public final class RowFilter {
   public static @Nullable RowFilter of(
       Condition condition, List<Column> requested, IntPredicate usableOrdinal) {
     Condition usable =
-        condition.replaceTests(
+        Condition.replaceTests(
+            condition,
             test -> {
               List<Integer> path =
                   test instanceof Member member ? member.column() : ((Substring) test).column();

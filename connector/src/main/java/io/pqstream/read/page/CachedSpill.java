@@ -66,7 +66,7 @@ final class CachedSpill implements Closeable {
       slots /= 2;
     }
     share.giveBack((long) slots * SLOT_BYTES);
-    blocks = account.allocate(slots * BLOCK);
+    blocks = account.allocate((long) slots * BLOCK);
     cached = account.resize(cached, slots);
     Arrays.fill(cached, -1);
   }

@@ -7,6 +7,7 @@ import io.pqstream.sidecar.SidecarMode;
 import io.pqstream.spark.shim.ScalaCollections;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -43,7 +44,7 @@ public final class PqStreamOptions implements Serializable {
    * @throws IllegalArgumentException for a bad value, naming the accepted ones
    */
   public static PqStreamOptions of(SparkSession spark, Map<String, String> options) {
-    Map<String, String> session = ScalaCollections.toJava(spark.conf().getAll());
+    Map<String, String> session = settingsOf(spark);
     LikelyMistakes.logOnce(spark.sparkContext(), LikelyMistakes.in(session, options));
     for (Setting setting : Setting.values()) {
       String name = setting.sessionName();
@@ -71,7 +72,7 @@ public final class PqStreamOptions implements Serializable {
    * work, no other setting is looked at, and it is off if any spelling of it says so.
    */
   public static boolean isOn(Setting setting, SparkSession spark, Map<String, String> options) {
-    return isOn(setting, ScalaCollections.toJava(spark.conf().getAll()), options);
+    return isOn(setting, settingsOf(spark), options);
   }
 
   /** Like {@link #isOn(Setting, SparkSession, Map)}, over the given settings of a session. */
@@ -85,6 +86,29 @@ public final class PqStreamOptions implements Serializable {
             .noneMatch(text -> Boolean.FALSE.equals(Syntax.SWITCH.parser().apply(text)))
         && given.entrySet().stream()
             .allMatch(entry -> Syntax.SWITCH.parse(entry.getKey(), entry.getValue()));
+  }
+
+  /** Returns a session's settings, less any from start-up that it has set again in another case. */
+  private static Map<String, String> settingsOf(SparkSession spark) {
+    Map<String, String> session = ScalaCollections.toJava(spark.conf().getAll());
+    List<String> own =
+        session.keySet().stream().filter(key -> Setting.startsWith(key, Setting.PREFIX)).toList();
+    Predicate<String> isFromStartUp =
+        key -> spark.sparkContext().getConf().getOption(key).contains(session.get(key));
+    List<String> outdated =
+        own.stream()
+            .filter(
+                key ->
+                    own.stream()
+                        .anyMatch(
+                            other ->
+                                !other.equals(key)
+                                    && other.equalsIgnoreCase(key)
+                                    && isFromStartUp.test(key)
+                                    && !isFromStartUp.test(other)))
+            .toList();
+    outdated.forEach(session::remove);
+    return session;
   }
 
   private void resolve(Setting setting, Map<String, String> session, Map<String, String> options) {

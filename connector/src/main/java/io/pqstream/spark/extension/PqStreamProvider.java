@@ -128,10 +128,21 @@ public final class PqStreamProvider extends ParquetDataSourceV2 implements Sessi
   }
 
   /** A table that cannot be read, so that Spark takes the V1 route, which is given the session. */
-  private record ReadByV1(String name, StructType schema, Set<TableCapability> capabilities)
-      implements Table {
-    ReadByV1() {
-      this(PqStreamFileFormat.NAME, new StructType(), Set.of());
+  private static final class ReadByV1 implements Table {
+    @Override
+    public String name() {
+      return PqStreamFileFormat.NAME;
+    }
+
+    @Override
+    @SuppressWarnings("deprecation") // Abstract up to Spark 4.0.
+    public StructType schema() {
+      return new StructType();
+    }
+
+    @Override
+    public Set<TableCapability> capabilities() {
+      return Set.of();
     }
   }
 }

@@ -7,9 +7,10 @@ import io.pqstream.spark.task.ScanMetric;
 import io.pqstream.spark.task.TaskReader;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -29,7 +30,7 @@ final class ReaderFactory implements PartitionReaderFactory {
 
   private final ReadSpec spec;
   private final boolean columnar;
-  private final long[] closedTotals = new long[ScanMetric.values().length];
+  private final EnumMap<ScanMetric, Long> closedTotals = new EnumMap<>(ScanMetric.class);
   private transient @Nullable List<TaskReader> open;
 
   ReaderFactory(ReadSpec spec, boolean columnar) {
@@ -68,16 +69,16 @@ final class ReaderFactory implements PartitionReaderFactory {
 
   /** Spark takes what any reader reports for the value of the whole task. */
   private synchronized CustomTaskMetric[] metricsOfTask() {
-    long[] totals = closedTotals.clone();
+    Map<ScanMetric, Long> totals = closedTotals.clone();
     Objects.requireNonNull(open).forEach(reader -> addTo(totals, reader));
-    return Arrays.stream(ScanMetric.values())
-        .map(metric -> metric.report(totals[metric.ordinal()]))
+    return totals.entrySet().stream()
+        .map(total -> total.getKey().report(total.getValue()))
         .toArray(CustomTaskMetric[]::new);
   }
 
-  private static void addTo(long[] totals, TaskReader reader) {
+  private static void addTo(Map<ScanMetric, Long> totals, TaskReader reader) {
     for (ScanMetric metric : ScanMetric.values()) {
-      totals[metric.ordinal()] = metric.combine(totals[metric.ordinal()], reader.measure(metric));
+      totals.merge(metric, reader.measure(metric), metric::combine);
     }
   }
 

@@ -48,7 +48,7 @@ final class SourceFilterScanBuilder
     Condition condition = SourceFilters.toCondition(filters, listing.partitionSchema());
     List<DataFile> files =
         listing.files().stream()
-            .filter(file -> condition.mayHold(member -> mayMeet(member, file)))
+            .filter(file -> Condition.mayHold(condition, member -> mayMeet(member, file)))
             .toList();
     return new PqStreamScan(spark, table, required, filters, List.of(), files);
   }
