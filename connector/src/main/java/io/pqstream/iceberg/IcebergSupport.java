@@ -1,5 +1,10 @@
 package io.pqstream.iceberg;
 
+import io.pqstream.iceberg.shim.IcebergLibrary;
+import io.pqstream.iceberg.task.IcebergCounters;
+import io.pqstream.spark.conf.PqStreamOptions;
+import io.pqstream.spark.conf.Setting;
+import java.util.Map;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
@@ -7,18 +12,28 @@ import org.jspecify.annotations.Nullable;
 public final class IcebergSupport {
   private IcebergSupport() {}
 
-  /** Called at the start of every task. */
-  public static void install() {}
+  /** Puts pqstream before Iceberg's own Parquet code in this JVM, unless it is there already. */
+  public static void install() {
+    if (IcebergLibrary.isPresent() && IcebergLibrary.whyUnknown() == null) {
+      StreamingModel.install();
+    }
+  }
 
   /** Returns the version of Iceberg on the class path, or null if there is none. */
   public static @Nullable String version() {
-    return null;
+    return IcebergLibrary.version();
   }
 
   /**
    * Returns why this session leaves Iceberg tables to their own reader, or null if it serves them.
    */
   public static @Nullable String whyNotServed(SparkSession spark) {
-    return "not built yet";
+    if (!PqStreamOptions.isOn(Setting.ICEBERG, spark, Map.of())) {
+      return Setting.ICEBERG.sessionName() + " is false";
+    }
+    if (!IcebergCounters.areRegistered(spark.sparkContext().getConf())) {
+      return "spark.plugins does not name io.pqstream.spark.PqStreamPlugin";
+    }
+    return IcebergLibrary.whyUnknown();
   }
 }

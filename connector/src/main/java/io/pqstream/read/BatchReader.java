@@ -136,8 +136,12 @@ final class BatchReader implements Closeable {
     selection.start(filter == null ? group.rows() : new RowRanges());
   }
 
-  /** Drops the batch and reads the next, unless the row group has no more rows. */
-  boolean next() throws IOException {
+  /**
+   * Drops the batch and reads the next, unless the row group has no more rows.
+   *
+   * @param gapless whether the batch must end before the first row that is left out
+   */
+  boolean next(boolean gapless) throws IOException {
     if (rowCount > 0) {
       columns.forEach(Assembler::clear);
       filterLeaves.discardBatch();
@@ -149,9 +153,10 @@ final class BatchReader implements Closeable {
       if (filter == null || !filter.hasNext()) {
         return false;
       }
-      selection.start(filter.next(mostRows));
+      selection.start(filter.next(mostRows, gapless));
     }
-    int wanted = (int) Math.min(mostRows, Math.min(rowsLeft, selection.remaining()));
+    long available = gapless ? selection.remainingInRun() : selection.remaining();
+    int wanted = (int) Math.min(mostRows, Math.min(rowsLeft, available));
     int rows = otherLeaves.fill(selection.rows(), wanted);
     filterLeaves.markBatch(rows);
     otherLeaves.markBatch(rows);

@@ -104,6 +104,15 @@ public final class FileScan implements Closeable {
 
   /** Reads the next batch, which has at least one row, or returns false at the end. */
   public boolean next() throws IOException {
+    return next(/* gapless= */ false);
+  }
+
+  /** Like {@link #next()}, but the rows of the batch lie side by side in the file. */
+  public boolean nextWithoutGaps() throws IOException {
+    return next(/* gapless= */ true);
+  }
+
+  private boolean next(boolean gapless) throws IOException {
     if (batches.reachedLimit()) {
       return false;
     }
@@ -112,7 +121,7 @@ public final class FileScan implements Closeable {
       fetcher.widen();
     }
     try {
-      while (!batches.next()) {
+      while (!batches.next(gapless)) {
         if (groupsStarted == plan.size()) {
           return false;
         }

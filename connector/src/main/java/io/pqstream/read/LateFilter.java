@@ -20,6 +20,9 @@ final class LateFilter {
   /** A gap of fewer rows than this costs more to skip than to decode, if the rows are small. */
   private static final int ROWS_WORTH_A_GAP = 12;
 
+  /** The same, where each gap also ends a batch. */
+  private static final int ROWS_WORTH_A_BATCH = 128;
+
   private static final int LONGEST_REST = 64;
 
   private final RowFilter filter;
@@ -72,14 +75,14 @@ final class LateFilter {
    * Returns the rows to keep of the next stretch, valid until the next call. They may be none. The
    * filter's leaves then hold just those rows at their front.
    */
-  RowRanges next(int mostRows) throws IOException {
+  RowRanges next(int mostRows, boolean gapsEndBatches) throws IOException {
     int count = leaves.fill(candidates.rows(), (int) Math.min(mostRows, candidates.remaining()));
     selected.clear();
     int kept = count;
     if (restLeft > 0) {
       restLeft--;
     } else {
-      kept = evaluate(count);
+      kept = evaluate(count, gapsEndBatches ? ROWS_WORTH_A_BATCH : ROWS_WORTH_A_GAP);
     }
     if (kept == count) {
       candidates.transfer(count, selected);
@@ -98,7 +101,7 @@ final class LateFilter {
   }
 
   /** Returns how many of the rows to keep: the survivors, or all where dropping would not pay. */
-  private int evaluate(int count) {
+  private int evaluate(int count, int rowsWorthAGap) {
     if (survivors.length < count) {
       survivors = account.resize(survivors, count);
       scratch = account.resize(scratch, count);
@@ -108,7 +111,7 @@ final class LateFilter {
       columns.get(ordinal).assemble(count);
     }
     int kept = filter.select(vectors, count, survivors);
-    if (thorough || (long) runs(kept) * ROWS_WORTH_A_GAP <= count - kept || kept == 0) {
+    if (thorough || (long) runs(kept) * rowsWorthAGap <= count - kept || kept == 0) {
       rest = 0;
       return kept;
     }

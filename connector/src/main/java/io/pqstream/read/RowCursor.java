@@ -26,6 +26,11 @@ final class RowCursor {
     return remaining;
   }
 
+  /** Returns the number of rows from the position up to the next gap. */
+  long remainingInRun() {
+    return rows.end(run) - row;
+  }
+
   /** Returns the row at the position. */
   long row() {
     return row;

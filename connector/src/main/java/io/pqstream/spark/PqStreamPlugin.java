@@ -2,6 +2,7 @@ package io.pqstream.spark;
 
 import io.pqstream.delta.DeltaSupport;
 import io.pqstream.iceberg.IcebergSupport;
+import io.pqstream.iceberg.task.IcebergCounters;
 import java.util.Map;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
@@ -21,6 +22,9 @@ public final class PqStreamPlugin implements SparkPlugin {
   @Override
   public DriverPlugin driverPlugin() {
     return new DriverPlugin() {
+      /** Spark forgets an accumulator that nothing on the driver refers to. */
+      private final IcebergCounters counters = new IcebergCounters();
+
       @Override
       public Map<String, String> init(SparkContext context, PluginContext plugin) {
         SparkConf conf = plugin.conf();
@@ -30,6 +34,7 @@ public final class PqStreamPlugin implements SparkPlugin {
           conf.set(EXTENSIONS, others.isBlank() ? ours : others + "," + ours);
         }
         DeltaSupport.configureWriter(context);
+        counters.register(context, conf);
         return Map.of();
       }
     };

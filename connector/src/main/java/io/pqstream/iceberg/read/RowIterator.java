@@ -1,0 +1,69 @@
+package io.pqstream.iceberg.read;
+
+import java.io.IOException;
+import java.util.NoSuchElementException;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.io.CloseableIterator;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+/**
+ * A split as rows, which Iceberg asks for if a column is nested. They are decoded in batches all
+ * the same: a row is a view of its batch, valid until {@link #hasNext} is next called.
+ */
+final class RowIterator implements CloseableIterator<InternalRow> {
+  private final SplitBatches batches;
+  private final ColumnarBatch batch;
+  private final int deletedOrdinal;
+  private int row;
+  private int rowCount;
+
+  RowIterator(SplitBatches batches, Schema projection) {
+    this.batches = batches;
+    this.batch = batches.batch();
+    this.deletedOrdinal =
+        projection.columns().stream()
+            .map(column -> column.fieldId())
+            .toList()
+            .indexOf(MetadataColumns.IS_DELETED.fieldId());
+  }
+
+  @Override
+  public boolean hasNext() {
+    if (row == rowCount && batches.next(/* gapless= */ false)) {
+      row = 0;
+      rowCount = batch.numRows();
+    }
+    return row < rowCount;
+  }
+
+  @Override
+  public InternalRow next() {
+    if (!hasNext()) {
+      throw new NoSuchElementException();
+    }
+    InternalRow view = batch.getRow(row++);
+    return deletedOrdinal < 0 ? view : markable(view);
+  }
+
+  /** Returns a row in which Iceberg can set {@code _deleted}. */
+  private InternalRow markable(InternalRow view) {
+    InternalRow copy = new GenericInternalRow(batch.numCols());
+    for (int i = 0; i < batch.numCols(); i++) {
+      if (i == deletedOrdinal) {
+        copy.setBoolean(i, false);
+      } else if (!view.isNullAt(i)) {
+        copy.update(i, view.get(i, batch.column(i).dataType()));
+      }
+    }
+    return copy;
+  }
+
+  @Override
+  public void close() throws IOException {
+    rowCount = row;
+    batches.close();
+  }
+}

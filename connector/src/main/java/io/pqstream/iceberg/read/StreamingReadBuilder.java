@@ -1,0 +1,148 @@
+package io.pqstream.iceberg.read;
+
+import io.pqstream.format.ByteRange;
+import io.pqstream.format.UnsupportedFileException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.formats.ReadBuilder;
+import org.apache.iceberg.io.CloseableGroup;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.CloseableIterator;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.mapping.NameMapping;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+
+/** Notes a request, and tells Iceberg's own builder the same in case the file falls back. */
+public final class StreamingReadBuilder<D, S> implements ReadBuilder<D, S> {
+  private final ReadBuilder<D, S> stock;
+  private final Class<? extends D> type;
+  private final InputFile file;
+  private final TaskReads reads;
+  private ByteRange split = new ByteRange(0, Long.MAX_VALUE);
+  private @Nullable Schema projection;
+  private @Nullable Expression filter;
+  private boolean caseSensitive = true;
+  private Map<Integer, ?> constants = Map.of();
+  private @Nullable NameMapping nameMapping;
+  private @Nullable Integer batchSize;
+  private boolean reusesContainers;
+  private @Nullable String unknownOption;
+
+  /** Takes the type that is read: Spark's row or its batch. */
+  public StreamingReadBuilder(
+      ReadBuilder<D, S> stock, Class<? extends D> type, InputFile file, TaskReads reads) {
+    this.stock = stock;
+    this.type = type;
+    this.file = file;
+    this.reads = reads;
+  }
+
+  @Override
+  public ReadBuilder<D, S> split(long start, long length) {
+    stock.split(start, length);
+    split = new ByteRange(start, start + length);
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> project(Schema schema) {
+    stock.project(schema);
+    projection = schema;
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> engineProjection(S schema) {
+    stock.engineProjection(schema);
+    unknownOption = "engineProjection";
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> caseSensitive(boolean isSensitive) {
+    stock.caseSensitive(isSensitive);
+    caseSensitive = isSensitive;
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> filter(@Nullable Expression expression) {
+    stock.filter(expression);
+    filter = expression;
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> set(String key, String value) {
+    stock.set(key, value);
+    unknownOption = key;
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> reuseContainers() {
+    stock.reuseContainers();
+    reusesContainers = true;
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> recordsPerBatch(int rows) {
+    stock.recordsPerBatch(rows);
+    batchSize = rows;
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> idToConstant(Map<Integer, ?> values) {
+    stock.idToConstant(values);
+    constants = values;
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> withNameMapping(@Nullable NameMapping mapping) {
+    stock.withNameMapping(mapping);
+    nameMapping = mapping;
+    return this;
+  }
+
+  @Override
+  public CloseableIterable<D> build() {
+    CloseableGroup opened = new CloseableGroup();
+    return CloseableIterable.combine(
+        () -> {
+          try {
+            CloseableIterator<D> iterator =
+                reads.task().open(file.location(), this::stream, () -> stock.build().iterator());
+            opened.addCloseable(iterator);
+            return iterator;
+          } catch (IOException e) {
+            throw new UncheckedIOException("Cannot read " + file.location() + ": " + e, e);
+          }
+        },
+        opened);
+  }
+
+  @SuppressWarnings("unchecked") // The two models have these two types.
+  private CloseableIterator<D> stream() throws IOException {
+    if (unknownOption != null) {
+      throw new UnsupportedFileException("it is read with the unknown option " + unknownOption);
+    }
+    if (projection == null || !reusesContainers) {
+      throw new UnsupportedFileException("it is not read as Spark's scans read");
+    }
+    SplitBatches batches =
+        reads.open(
+            new FileRequest(
+                file, split, projection, filter, caseSensitive, constants, nameMapping, batchSize));
+    return (CloseableIterator<D>)
+        (type == ColumnarBatch.class
+            ? new BatchIterator(batches, projection)
+            : new RowIterator(batches, projection));
+  }
+}
