@@ -4,6 +4,8 @@ import io.pqstream.iceberg.read.StreamingReadBuilder;
 import io.pqstream.iceberg.read.TaskReads;
 import io.pqstream.iceberg.shim.ModelRegistry;
 import io.pqstream.iceberg.task.IcebergTask;
+import io.pqstream.iceberg.write.StreamingWriteBuilder;
+import io.pqstream.iceberg.write.TaskWrites;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,7 +31,7 @@ final class StreamingModel<D, S> implements FormatModel<D, S> {
   private final Map<TaskContext, Served> tasks;
 
   /** What a running task keeps from one file to the next. */
-  private record Served(TaskReads reads) {}
+  private record Served(TaskReads reads, TaskWrites writes) {}
 
   private StreamingModel(FormatModel<D, S> stock, Map<TaskContext, Served> tasks) {
     this.stock = stock;
@@ -72,7 +74,9 @@ final class StreamingModel<D, S> implements FormatModel<D, S> {
 
   @Override
   public ModelWriteBuilder<D, S> writeBuilder(EncryptedOutputFile file) {
-    return stock.writeBuilder(file);
+    ModelWriteBuilder<D, S> builder = stock.writeBuilder(file);
+    Served task = type() == InternalRow.class ? served() : null;
+    return task == null ? builder : new StreamingWriteBuilder<>(builder, file, task.writes());
   }
 
   private @Nullable Served served() {
@@ -83,7 +87,9 @@ final class StreamingModel<D, S> implements FormatModel<D, S> {
     Served served = tasks.get(context);
     IcebergTask task = served == null ? IcebergTask.ifServed(context) : null;
     if (task != null) {
-      served = tasks.computeIfAbsent(context, same -> new Served(new TaskReads(task)));
+      served =
+          tasks.computeIfAbsent(
+              context, same -> new Served(new TaskReads(task), new TaskWrites(task)));
       context.addTaskCompletionListener((TaskCompletionListener) ended -> tasks.remove(context));
     }
     return served;

@@ -4,7 +4,9 @@ import io.pqstream.format.Annotation;
 import io.pqstream.format.LittleEndian;
 import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
@@ -62,6 +64,10 @@ final class AtomicValues {
     } else if (type instanceof DoubleType) {
       return (row, i, repetition) ->
           page.addLong(repetition, Double.doubleToLongBits(row.getDouble(i)));
+    } else if (type instanceof StringType && field.node().annotation() == Annotation.Simple.UUID) {
+      return (row, i, repetition) -> addUuid(page, repetition, row.getUTF8String(i));
+    } else if (type instanceof BinaryType && field.node().fixedWidth() > 0) {
+      return (row, i, repetition) -> addFixed(field.node(), page, repetition, row.getBinary(i));
     } else if (type instanceof StringType) {
       return (row, i, repetition) -> addString(page, row, i, repetition);
     } else if (type instanceof BinaryType) {
@@ -85,6 +91,23 @@ final class AtomicValues {
     if (!addInPlace(page, row, i, repetition)) {
       page.addBytes(repetition, row.getBinary(i));
     }
+  }
+
+  private static void addUuid(OpenPage page, int repetition, UTF8String text) {
+    UUID uuid = UUID.fromString(text.toString());
+    int start = page.addBlank(repetition, 2 * Long.BYTES);
+    ByteBuffer.wrap(page.array())
+        .putLong(start, uuid.getMostSignificantBits())
+        .putLong(start + Long.BYTES, uuid.getLeastSignificantBits());
+  }
+
+  private static void addFixed(SchemaNode leaf, OpenPage page, int repetition, byte[] value) {
+    if (value.length != leaf.fixedWidth()) {
+      throw new IllegalArgumentException(
+          "Column %s takes values of %s bytes, and one has %s"
+              .formatted(leaf, leaf.fixedWidth(), value.length));
+    }
+    page.addBytes(repetition, value);
   }
 
   /** In the unsafe formats, a field of variable length holds its value's offset and length. */

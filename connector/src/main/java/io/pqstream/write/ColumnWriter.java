@@ -50,6 +50,7 @@ final class ColumnWriter implements Closeable {
   private final ChunkedBuffer dictionaryPage;
   private final ChunkedBuffer dataPages;
   private final @Nullable BloomFilterWriter bloomFilter;
+  private @Nullable ColumnTotals totals;
   private boolean dictionaryOpen;
   private int pageCount;
 
@@ -95,6 +96,12 @@ final class ColumnWriter implements Closeable {
     return page;
   }
 
+  /** Starts to add up the pages that are finished from now on. */
+  ColumnTotals keepTotals(int boundBytes) {
+    totals = new ColumnTotals(layout.order(), boundBytes);
+    return totals;
+  }
+
   boolean isPageFull() {
     return page.size() >= pageLimit || page.rows() >= file.pageRows();
   }
@@ -120,6 +127,9 @@ final class ColumnWriter implements Closeable {
     }
     finishedDataSize += page.size();
     PageSummary summary = summarize();
+    if (totals != null) {
+      totals.addPage(summary, page.values());
+    }
     PageEncoder.Values values = encodeValues();
     PageEncoder.Levels levels = context.encoder().encodeLevels(page, file.version2(), summary);
     summary.encoding = values.encoding();
@@ -159,6 +169,9 @@ final class ColumnWriter implements Closeable {
     transfer(dictionaryPage, out, pages);
     transfer(dataPages, out, pages);
     trailer.addChunk(layout, chunkOffset, pages);
+    if (totals != null) {
+      totals.addStoredBytes(out.position() - chunkOffset);
+    }
     startChunk();
   }
 

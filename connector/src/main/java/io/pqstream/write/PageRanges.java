@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the range of the values of a page. */
 final class PageRanges {
+  /** Where the least and the greatest of some values start. */
+  private record Positions(int min, int max) {}
+
   private PageRanges() {}
 
   /**
@@ -33,6 +36,47 @@ final class PageRanges {
       nans += Double.isNaN(floatingPoint(floatingPoint, i)) ? 1 : 0;
     }
     return nans;
+  }
+
+  /**
+   * Returns the least and the greatest value as they are, or null if all are NaN. Unlike a page's
+   * statistics, this passes over NaN, keeps the sign of a zero, and cuts a byte array to {@code
+   * limit} without raising it.
+   */
+  static @Nullable ValueRange extremes(PlainValues values, BoundOrder order, int limit) {
+    return switch (order.values()) {
+      case FLOATING -> extremeNumbers(values);
+      case BYTES -> {
+        Positions found = findExtremes(values, order);
+        yield new ValueRange(prefix(values, found.min, limit), prefix(values, found.max, limit));
+      }
+      default -> of(values, order, limit);
+    };
+  }
+
+  private static Bound prefix(PlainValues values, int position, int limit) {
+    return Bound.lower(
+        values.bytes().array(),
+        values.start(position),
+        values.length(position),
+        limit,
+        /* text= */ false);
+  }
+
+  private static @Nullable ValueRange extremeNumbers(PlainValues values) {
+    double min = Double.POSITIVE_INFINITY;
+    double max = Double.NEGATIVE_INFINITY;
+    for (int i = 0; i < values.count(); i++) {
+      double value = floatingPoint(values, i);
+      if (!Double.isNaN(value)) {
+        min = Math.min(min, value);
+        max = Math.max(max, value);
+      }
+    }
+    return min > max
+        ? null
+        : new ValueRange(
+            floatingPointBound(min, values.width()), floatingPointBound(max, values.width()));
   }
 
   private static ValueRange ofIntegers(PlainValues values) {
@@ -63,8 +107,19 @@ final class PageRanges {
         floatingPointBound(max == 0 ? 0.0 : max, values.width()));
   }
 
-  /** Orders values by their first eight bytes, as one number, and looks further only on a tie. */
   private static @Nullable ValueRange ofBytes(PlainValues values, BoundOrder order, int limit) {
+    Positions found = findExtremes(values, order);
+    int min = found.min;
+    int max = found.max;
+    byte[] bytes = values.bytes().array();
+    boolean text = order.isText();
+    Bound lower = Bound.lower(bytes, values.start(min), values.length(min), limit, text);
+    Bound upper = Bound.upper(bytes, values.start(max), values.length(max), limit, text);
+    return upper == null ? null : new ValueRange(lower, upper);
+  }
+
+  /** Orders values by their first eight bytes, as one number, and looks further only on a tie. */
+  private static Positions findExtremes(PlainValues values, BoundOrder order) {
     // Flipping the top bit makes a signed comparison order unsigned bytes.
     long flip = order.values() == ValueOrder.BIG_ENDIAN ? 0 : Long.MIN_VALUE;
     long minKey = Long.MAX_VALUE;
@@ -85,11 +140,7 @@ final class PageRanges {
       }
       position = start + length;
     }
-    byte[] bytes = values.bytes().array();
-    boolean text = order.isText();
-    Bound lower = Bound.lower(bytes, values.start(min), values.length(min), limit, text);
-    Bound upper = Bound.upper(bytes, values.start(max), values.length(max), limit, text);
-    return upper == null ? null : new ValueRange(lower, upper);
+    return new Positions(min, max);
   }
 
   private static int compareTied(PlainValues values, int left, int right) {

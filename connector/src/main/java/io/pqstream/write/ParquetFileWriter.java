@@ -42,6 +42,7 @@ public final class ParquetFileWriter implements Closeable {
   private final ColumnWriter[] columns;
   private final Shredder[] fields;
   private final FileTrailer trailer;
+  private final List<Long> rowGroupOffsets = new ArrayList<>();
   private long rowsInGroup;
   private long rowsWritten;
   private boolean usable = true;
@@ -71,6 +72,33 @@ public final class ParquetFileWriter implements Closeable {
     ParquetFileWriter writer = new ParquetFileWriter(context, layout, rules, target);
     context.register(writer);
     return writer;
+  }
+
+  /**
+   * Returns the totals of a leaf, which are complete after {@link #finish}. Ask before any row.
+   *
+   * @param boundBytes how much to keep of the least and the greatest byte array; 0 for no bounds
+   */
+  public ColumnTotals keepTotals(SchemaNode leaf, int boundBytes) {
+    return columns[leaf.leafIndex()].keepTotals(boundBytes);
+  }
+
+  public long rowCount() {
+    return rowsWritten;
+  }
+
+  /** Returns the bytes written and buffered, which after {@link #finish} is the file's length. */
+  public long length() {
+    long length = out.position();
+    for (ColumnWriter column : columns) {
+      length += column.bufferedSize();
+    }
+    return length;
+  }
+
+  /** Returns where each of the row groups that were written starts. */
+  public List<Long> rowGroupOffsets() {
+    return List.copyOf(rowGroupOffsets);
   }
 
   /** Adds a row, which the caller may reuse afterwards. */
@@ -157,6 +185,7 @@ public final class ParquetFileWriter implements Closeable {
 
   private void writeRowGroup() throws IOException {
     startFile();
+    rowGroupOffsets.add(out.position());
     for (ColumnWriter column : columns) {
       column.writeChunk(out, trailer);
     }

@@ -24,6 +24,10 @@ public final class FileTemplate implements Serializable {
     ThriftStructs.read(footer, emptyFile, end - length, length);
   }
 
+  FileTemplate(List<SchemaElement> elements, List<KeyValue> keyValues) {
+    footer.setSchema(elements).setKey_value_metadata(keyValues);
+  }
+
   /** Builds the tree of fields. */
   public Schema schema() {
     return Schema.of(elements());

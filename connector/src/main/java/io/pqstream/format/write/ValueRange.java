@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record ValueRange(Bound min, Bound max) {
 
-  ValueRange union(ValueRange other, BoundOrder order) {
+  /** Returns the range around both. */
+  public ValueRange union(ValueRange other, BoundOrder order) {
     return new ValueRange(
         order.compare(other.min, min) < 0 ? other.min : min,
         order.compare(other.max, max) > 0 ? other.max : max);

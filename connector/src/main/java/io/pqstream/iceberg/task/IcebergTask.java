@@ -79,6 +79,10 @@ public final class IcebergTask {
     return settings;
   }
 
+  public boolean hasFailed() {
+    return context.isFailed();
+  }
+
   public void count(Counter counter, long amount) {
     counters.add(conf, counter, amount);
   }
