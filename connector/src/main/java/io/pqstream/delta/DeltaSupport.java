@@ -1,27 +1,62 @@
 package io.pqstream.delta;
 
+import io.pqstream.delta.shim.DeltaLibrary;
+import io.pqstream.spark.conf.PqStreamOptions;
+import io.pqstream.spark.conf.Setting;
+import io.pqstream.spark.shim.ScalaCollections;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.jspecify.annotations.Nullable;
+import scala.Tuple2;
 
 /** Where the plug-in, the extension and {@code doctor} reach Delta, which may be absent. */
 public final class DeltaSupport {
   private DeltaSupport() {}
 
-  public static void inject(SparkSessionExtensions extensions) {}
+  /** Has new sessions read Delta's data files with pqstream. */
+  public static void inject(SparkSessionExtensions extensions) {
+    extensions.injectColumnar(ReplaceDeltaReader::new);
+  }
 
-  public static void configureWriter(SparkContext context) {}
+  /**
+   * Gives parquet-java the {@link WriterSettings} that the application has not set itself. Delta
+   * has no place for settings of its own, so other writes through parquet-java get them too. A
+   * session's settings and a table's properties come before them.
+   */
+  public static void configureWriter(SparkContext context) {
+    SparkConf conf = context.getConf();
+    Map<String, String> settings = new HashMap<>();
+    for (Tuple2<String, String> setting : conf.getAll()) {
+      settings.put(setting._1(), setting._2());
+    }
+    if (version() != null && PqStreamOptions.isOn(Setting.DELTA, settings, Map.of())) {
+      WriterSettings.of(conf).forEach(context.hadoopConfiguration()::setIfUnset);
+    }
+  }
 
   /** Returns the version of Delta on the class path, or null if there is none. */
   public static @Nullable String version() {
-    return null;
+    return DeltaLibrary.ofThread().version();
   }
 
   /**
    * Returns why this session leaves Delta tables to their own reader, or null if it serves them.
    */
   public static @Nullable String whyNotServed(SparkSession spark) {
-    return "not built yet";
+    String reason = ReplaceDeltaReader.whyNotServed(DeltaLibrary.ofThread());
+    if (reason != null) {
+      return reason;
+    }
+    if (!PqStreamOptions.isOn(Setting.DELTA, spark, Map.of())) {
+      return Setting.DELTA.sessionName() + " is false";
+    }
+    return ScalaCollections.list(spark.sessionState(), "columnarRules").stream()
+            .anyMatch(ReplaceDeltaReader.class::isInstance)
+        ? null
+        : "the session was started without pqstream's plug-in or extension";
   }
 }

@@ -1,6 +1,6 @@
 /**
- * Streams the files of Delta tables. Only {@link io.pqstream.delta.DeltaSupport} loads without
- * Delta.
+ * Streams the files of Delta tables. Delta plans each scan and owns the log; only the reading of
+ * its data files is replaced.
  */
 @NullMarked
 package io.pqstream.delta;

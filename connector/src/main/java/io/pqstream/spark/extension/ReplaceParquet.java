@@ -41,6 +41,7 @@ public final class ReplaceParquet extends Rule<LogicalPlan> {
     if (node instanceof LogicalRelation logical
         && logical.relation() instanceof HadoopFsRelation files
         && files.fileFormat().getClass() == ParquetFileFormat.class
+        && !isDeltaLog(files)
         && PqStreamOptions.isOn(
             Setting.REPLACE_PARQUET, session(), PqStreamFileFormat.toJava(files.options()))
         && SparkInternal.FILE_FORMAT.isLinked()) {
@@ -50,6 +51,11 @@ public final class ReplaceParquet extends Rule<LogicalPlan> {
           node, Plans.copy(files, files.dataSchema(), new PqStreamFileFormat(), marked));
     }
     return node;
+  }
+
+  /** Delta's transactions stay its own, and it lists some checkpoints with times from its log. */
+  private static boolean isDeltaLog(HadoopFsRelation files) {
+    return files.location().getClass().getName().endsWith(".DeltaLogFileIndex");
   }
 
   /** A stream runs in a clone of its session, which shares the rules that were added to that. */

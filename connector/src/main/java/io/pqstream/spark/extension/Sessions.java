@@ -36,7 +36,7 @@ public final class Sessions {
   }
 
   /** Adds pqstream to each list, unless the user has set that list. */
-  static void joinFormatLists(SparkSession spark) {
+  public static void joinFormatLists(SparkSession spark) {
     RuntimeConfig conf = spark.conf();
     for (String setting : FORMAT_LISTS) {
       if (conf.get(setting, (String) null) == null) {

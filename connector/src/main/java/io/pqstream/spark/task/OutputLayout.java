@@ -87,6 +87,13 @@ public record OutputLayout(StructType fileSchema, List<Derived> derived, int wid
         new StructType(fromFile.toArray(StructField[]::new)), derived, fields.length);
   }
 
+  /**
+   * Returns this layout over other stored columns, which a {@link FileOverlay} turns into these.
+   */
+  public OutputLayout withFileSchema(StructType stored) {
+    return new OutputLayout(stored, derived, width);
+  }
+
   /** Returns the output position of each of the file's columns that has one, in their order. */
   int[] filePositions() {
     boolean[] taken = new boolean[width];

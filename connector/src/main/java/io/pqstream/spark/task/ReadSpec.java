@@ -16,6 +16,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.sources.Filter;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.SerializableConfiguration;
 
 /**
@@ -41,6 +42,22 @@ public record ReadSpec(
       Configuration hadoop,
       OutputLayout layout,
       List<Filter> filters) {
+    return of(spark, options, hadoop, layout, filters, layout.fileSchema());
+  }
+
+  /**
+   * Like {@link #of(SparkSession, Map, Configuration, OutputLayout, List)}, for a table whose
+   * columns may have other names in its files.
+   *
+   * @param named the layout's file schema, field for field, under the names that the filters use
+   */
+  public static ReadSpec of(
+      SparkSession spark,
+      Map<String, String> options,
+      Configuration hadoop,
+      OutputLayout layout,
+      List<Filter> filters,
+      StructType named) {
     PqStreamOptions resolved = PqStreamOptions.of(spark, options);
     List<Filter> pushed = resolved.filterPushdown() ? List.copyOf(filters) : List.of();
     return new ReadSpec(
@@ -48,11 +65,12 @@ public record ReadSpec(
         resolved,
         new FileSemantics(resolved),
         layout,
-        SourceFilters.toCondition(pushed, layout.fileSchema()),
+        SourceFilters.toCondition(pushed, named),
         HadoopConfigurations.broadcast(spark, hadoop),
         new SparkParquetReader(
             layout.fileSchema(),
-            pushed,
+            // Spark's reader goes by name, and would test the wrong column after a swap of names.
+            named.equals(layout.fileSchema()) ? pushed : List.of(),
             new HashMap<>(options),
             resolved.get(Setting.TIME_ZONE, String.class)));
   }

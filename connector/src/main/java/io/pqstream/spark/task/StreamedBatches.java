@@ -7,6 +7,7 @@ import io.pqstream.io.open.FileSources;
 import io.pqstream.memory.Closeables;
 import io.pqstream.read.FileScan;
 import io.pqstream.read.ReadContext;
+import io.pqstream.read.ScanRequest;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -22,7 +23,8 @@ record StreamedBatches(FileSource source, FileScan scan, List<Supplier<ColumnVec
       ReadContext context,
       FileSources sources,
       FileVersion file,
-      FileSplit split)
+      FileSplit split,
+      FileOverlay overlay)
       throws IOException {
     FileSource source = sources.open(file);
     FileScan scan = null;
@@ -31,9 +33,8 @@ record StreamedBatches(FileSource source, FileScan scan, List<Supplier<ColumnVec
       if (footer.isSigned()) {
         SparkParquetReader.verifySignature(spec.hadoop(), file);
       }
-      scan =
-          FileScan.open(
-              context, source, footer, spec.request(footer, required).withSplit(split.range()));
+      ScanRequest request = spec.request(footer, required).withSplit(split.range());
+      scan = FileScan.open(context, source, footer, overlay.narrow(request, footer));
       return new StreamedBatches(source, scan, required.views(scan));
     } catch (Throwable failure) {
       Closeables.closeAll(Arrays.asList(scan, source));

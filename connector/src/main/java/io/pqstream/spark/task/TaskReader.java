@@ -51,6 +51,7 @@ public final class TaskReader implements Closeable {
   private final ColumnarBatch batch;
 
   private @Nullable FileSplit split;
+  private FileOverlay overlay = FileOverlay.NONE;
   private @Nullable FileBatches batches;
   private long filesFellBack;
   private long filesSkipped;
@@ -87,8 +88,14 @@ public final class TaskReader implements Closeable {
   }
 
   /** Makes {@code next} the split that is read. The one before must have been read to its end. */
-  public synchronized void start(FileSplit next) {
+  public void start(FileSplit next) {
+    start(next, FileOverlay.NONE);
+  }
+
+  /** Like {@link #start(FileSplit)}, for a file of a table. */
+  public synchronized void start(FileSplit next, FileOverlay ofNext) {
     split = next;
+    overlay = ofNext;
     betweenSplits.set(false);
   }
 
@@ -133,7 +140,7 @@ public final class TaskReader implements Closeable {
   private boolean advance(FileSplit current) throws IOException {
     FileBatches file = batches;
     if (file == null) {
-      file = open(current);
+      file = overlay.cover(open(current));
       batches = file;
       for (OutputLayout.Derived column : spec.layout().derived()) {
         vectors[column.position()] = column.vector(current, file);
@@ -163,13 +170,13 @@ public final class TaskReader implements Closeable {
   private FileBatches stream(FileSplit current) throws IOException {
     FileVersion listed = current.version();
     try {
-      return StreamedBatches.open(spec, required, context, sources, listed, current);
+      return StreamedBatches.open(spec, required, context, sources, listed, current, overlay);
     } catch (FileChangedException e) {
       if (!StreamLog.explains(e, spec.hadoop(), listed)) {
         throw e;
       }
       return StreamedBatches.open(
-          spec, required, context, sources, StreamLog.withoutTime(listed), current);
+          spec, required, context, sources, StreamLog.withoutTime(listed), current, overlay);
     }
   }
 
@@ -228,6 +235,7 @@ public final class TaskReader implements Closeable {
     FileBatches file = batches;
     batches = null;
     split = null;
+    overlay = FileOverlay.NONE;
     betweenSplits.set(true);
     if (file != null) {
       file.close();

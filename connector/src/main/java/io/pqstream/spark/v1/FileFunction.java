@@ -2,9 +2,11 @@ package io.pqstream.spark.v1;
 
 import io.pqstream.io.FileVersion;
 import io.pqstream.spark.shim.Unchecked;
+import io.pqstream.spark.task.FileOverlay;
 import io.pqstream.spark.task.FileSplit;
 import io.pqstream.spark.task.ReadSpec;
 import io.pqstream.spark.task.ScanMetric;
+import io.pqstream.spark.task.StreamLog;
 import io.pqstream.spark.task.TaskReader;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -40,13 +42,15 @@ import scala.runtime.AbstractFunction1;
  * <p>A V1 plan node takes no metrics from its format, so they are named accumulators here, which
  * show on the stage's page.
  */
-final class FileFunction
+public final class FileFunction
     extends AbstractFunction1<PartitionedFile, scala.collection.Iterator<InternalRow>>
     implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final ReadSpec spec;
+  private final StructType required;
   private final StructType partitionSchema;
+  private final @Nullable TableLog log;
   private final PrunedFiles pruned;
   private final boolean returnsBatches;
   private final boolean returnsUnsafeRows;
@@ -54,11 +58,19 @@ final class FileFunction
 
   private transient @Nullable TaskReader lastReader;
 
-  FileFunction(
-      SparkSession spark, ReadSpec spec, StructType partitionSchema, Map<String, String> options) {
+  /** Takes the columns that the plan expects, and the log if the files are a table's. */
+  public FileFunction(
+      SparkSession spark,
+      ReadSpec spec,
+      StructType required,
+      StructType partitionSchema,
+      Map<String, String> options,
+      @Nullable TableLog log) {
     this.spec = spec;
+    this.required = required;
+    this.log = log;
     this.partitionSchema = partitionSchema;
-    this.pruned = PrunedFiles.under(spark, options.get("path"), spec);
+    this.pruned = PrunedFiles.under(spark, log == null ? options.get("path") : null, spec);
     this.returnsBatches = Boolean.parseBoolean(options.get(PqStreamFileFormat.RETURNING_BATCH));
     // The plan converts the rows of a Parquet format only while this setting is on.
     this.returnsUnsafeRows =
@@ -76,8 +88,9 @@ final class FileFunction
     if (pruned.skips(split, this::accumulate)) {
       output = Collections.emptyIterator();
     } else {
+      FileOverlay overlay = log == null ? FileOverlay.NONE : log.overlay(file, spec.hadoop());
       TaskReader reader = idleReader();
-      reader.start(split);
+      reader.start(split, overlay);
       Batches batches = new Batches(reader, spec.options().ignoreCorruptFiles());
       output = returnsBatches ? batches : new Rows(batches, unsafeProjection());
     }
@@ -85,8 +98,11 @@ final class FileFunction
   }
 
   private FileSplit split(PartitionedFile file) {
+    FileVersion listed =
+        new FileVersion(file.toPath().toString(), file.fileSize(), file.modificationTime(), null);
     return new FileSplit(
-        new FileVersion(file.toPath().toString(), file.fileSize(), file.modificationTime(), null),
+        // The files of a table that was copied no longer have the times in its log.
+        log == null ? listed : StreamLog.withoutTime(listed),
         file.urlEncodedPath(),
         file.start(),
         file.length(),
@@ -118,7 +134,7 @@ final class FileFunction
     return !returnsUnsafeRows
         ? null
         : UnsafeProjection.create(
-            Stream.of(spec.layout().fileSchema(), partitionSchema)
+            Stream.of(required, partitionSchema)
                 .flatMap(schema -> Arrays.stream(schema.fields()))
                 .map(StructField::dataType)
                 .toArray(DataType[]::new));

@@ -82,7 +82,7 @@ public final class PqStreamFileFormat extends ParquetFileFormat {
     var given = toJava(options);
     OutputLayout layout = OutputLayout.of(required, partitionSchema);
     ReadSpec spec = ReadSpec.of(spark, given, hadoop, layout, ScalaCollections.toJava(filters));
-    return new FileFunction(spark, spec, partitionSchema, given);
+    return new FileFunction(spark, spec, required, partitionSchema, given, null);
   }
 
   /** For Scala 2.13. */

@@ -1,0 +1,91 @@
+package io.pqstream.delta.shim;
+
+import io.pqstream.spark.shim.ByName;
+import io.pqstream.spark.shim.Probe;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.LongConsumer;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+import scala.runtime.AbstractFunction1;
+import scala.runtime.BoxedUnit;
+
+/** The Delta that a class loader sees, if any. */
+public record DeltaLibrary(ClassLoader loader) {
+  static final String PACKAGE = "org.apache.spark.sql.delta.";
+
+  private static final List<String> KNOWN_RELEASES = List.of("3.3", "4.0", "4.4");
+
+  private static final List<String> MEMBERS =
+      List.of(
+          "DeltaParquetFileFormat#prepareSchemaForRead(StructType)",
+          "DeltaParquetFileFormat#referenceSchema()",
+          "DeltaParquetFileFormat#tablePath()",
+          "DeltaParquetFileFormat#protocol()",
+          "actions.Protocol#readerFeatureNames()",
+          "actions.DeletionVectorDescriptor$#deserializeFromBase64(String)",
+          "storage.dv.DeletionVectorStore$#createInstance(Configuration)",
+          "deletionvectors.StoredBitmap$#create(DeletionVectorDescriptor,Path)",
+          "deletionvectors.StoredBitmap#load(DeletionVectorStore)",
+          "deletionvectors.RoaringBitmapArray#forEach(Function1)");
+
+  /** Returns the library as the application on this thread sees it. */
+  public static DeltaLibrary ofThread() {
+    return new DeltaLibrary(
+        Objects.requireNonNullElse(
+            Thread.currentThread().getContextClassLoader(), DeltaLibrary.class.getClassLoader()));
+  }
+
+  /** Returns the version, or null if there is no Delta. */
+  public @Nullable String version() {
+    try {
+      return ByName.call(scalaObject("io.delta.package"), "VERSION");
+    } catch (LinkageError e) {
+      return null;
+    }
+  }
+
+  /** Returns why pqstream cannot rely on this library, or null if it can. */
+  public @Nullable String whyUnknown() {
+    String version = version();
+    if (version == null) {
+      return "open-source Delta is not on the class path";
+    }
+    if (KNOWN_RELEASES.stream().noneMatch(release -> version.startsWith(release + "."))) {
+      return "pqstream knows Delta " + String.join(", ", KNOWN_RELEASES) + ", and not " + version;
+    }
+    String missing = new Probe(loader, PACKAGE, MEMBERS.toArray(String[]::new)).missingMember();
+    return missing == null ? null : "Delta " + version + " lacks " + missing;
+  }
+
+  /** Passes on each row index in a deletion vector. Delta verifies its checksum and its count. */
+  public void readDeletionVector(
+      String descriptor, Path table, Configuration hadoop, LongConsumer rows) {
+    Object decoded = call("actions.DeletionVectorDescriptor", "deserializeFromBase64", descriptor);
+    Object store = call("storage.dv.DeletionVectorStore", "createInstance", hadoop);
+    Object stored = call("deletionvectors.StoredBitmap", "create", decoded, table);
+    ByName.run(
+        ByName.call(stored, "load", store),
+        "forEach",
+        new AbstractFunction1<Long, BoxedUnit>() {
+          @Override
+          public BoxedUnit apply(Long row) {
+            rows.accept(row);
+            return BoxedUnit.UNIT;
+          }
+        });
+  }
+
+  private Object call(String companion, String method, Object... arguments) {
+    return ByName.call(scalaObject(PACKAGE + companion), method, arguments);
+  }
+
+  private Object scalaObject(String name) {
+    try {
+      return Class.forName(name + "$", true, loader).getField("MODULE$").get(null);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError(name, e);
+    }
+  }
+}
