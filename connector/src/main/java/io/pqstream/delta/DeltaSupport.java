@@ -20,6 +20,9 @@ public final class DeltaSupport {
   /** Has new sessions read Delta's data files with pqstream. */
   public static void inject(SparkSessionExtensions extensions) {
     extensions.injectColumnar(ReplaceDeltaReader::new);
+    // An adaptive plan runs columnar rules only as each stage starts, too late for explain.
+    extensions.injectQueryStagePrepRule(
+        spark -> new ReplaceDeltaReader(spark).preColumnarTransitions());
   }
 
   /**
