@@ -1,5 +1,6 @@
 package io.pqstream.spark.filter;
 
+import io.pqstream.spark.vector.DerivedTypes;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.types.DataType;
@@ -8,12 +9,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The field that a filter names: its ordinals from the top-level column down, and its type. */
 public record NamedField(List<Integer> path, DataType type) {
-  /** Finds a field through structs, or returns null if the schema has none of that name. */
+  /** Finds a field through structs, or returns null if the schema stores none of that name. */
   static @Nullable NamedField find(String attribute, StructType schema) {
     List<Integer> path = new ArrayList<>();
     DataType type = schema;
     for (String name : parse(attribute)) {
-      if (!(type instanceof StructType struct) || struct.getFieldIndex(name).isEmpty()) {
+      if (!(type instanceof StructType struct)
+          || DerivedTypes.isExtractions(struct)
+          || struct.getFieldIndex(name).isEmpty()) {
         return null;
       }
       path.add(struct.fieldIndex(name));

@@ -77,7 +77,8 @@ public final class DerivedTypes {
     };
   }
 
-  private static boolean isExtractions(DataType type) {
+  /** Tells whether a type is a struct of extractions, whose fields no file stores. */
+  public static boolean isExtractions(DataType type) {
     return type instanceof StructType struct
         && struct.fields().length > 0
         && Arrays.stream(struct.fields())

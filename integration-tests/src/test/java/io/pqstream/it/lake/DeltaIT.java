@@ -210,7 +210,8 @@ class DeltaIT {
         (spark, scans) -> {
           scans.sql(
               """
-              create table delta_widened using delta tblproperties ('delta.enableTypeWidening'='true')
+              create table delta_widened using delta tblproperties ('delta.enableTypeWidening'='true',
+                'delta.feature.timestampNtz'='supported')
               as select cast(id as byte) b, array(cast(id as short)) list, cast(id as int) i,
                 cast(id / 3 as float) f, cast(id / 3 as decimal(6, 2)) d, cast(id as int) whole,
                 date_add(date'2020-01-01', cast(id as int)) day from range(-50, 50, 1, 1)""");
@@ -345,19 +346,37 @@ class DeltaIT {
   }
 
   @Test
-  void anUnknownFeatureGoesToDeltasReaderUnlessThatIsRefused() throws Exception {
-    String reason = "does not know the table feature redirectReaderWriter-preview";
+  void aTableWithAnInternalNameGoesToDeltasReader() throws Exception {
+    String reason = "its column __delta_internal_row_index has the name of an internal one";
+    check(
+        (spark, scans) -> {
+          scans.sql("create table delta_odd using delta as select 7L __delta_internal_row_index");
+          assertThatThrownBy(() -> rows(spark.table("delta_odd"))).hasMessageContaining(reason);
+          spark.conf().set("spark.pqstream.fallback", "auto");
+          assertThat(scans.by("parquet", () -> rows(spark.table("delta_odd"))))
+              .containsExactly("{\"__delta_internal_row_index\":7}");
+        });
+    assertThat(Files.readString(LakeSpark.shared().log())).contains(reason);
+  }
+
+  /** Older releases of Delta have neither. */
+  @Test
+  void anUnknownFeatureAndTheV2ConnectorAreLeftToDelta() {
+    assumeFalse(LakeSpark.shared().call(SparkSession::version).matches("(3\\.5|4\\.0).*"));
     check(
         (spark, scans) -> {
           scans.sql(
-              """
-              create table delta_unknown using delta
-              tblproperties ('delta.feature.redirectReaderWriter-preview'='supported') as select 1L id""");
-          assertThatThrownBy(() -> ids(spark, "delta_unknown")).hasMessageContaining(reason);
+              "create table delta_unknown using delta tblproperties ('delta.feature.geospatial'='supported') as select 1L id");
+          assertThatThrownBy(() -> ids(spark, "delta_unknown"))
+              .hasMessageContaining("does not know the table feature geospatial");
           spark.conf().set("spark.pqstream.fallback", "auto");
           assertThat(scans.by("parquet", () -> ids(spark, "delta_unknown"))).containsExactly(1L);
+
+          spark.conf().set("spark.databricks.delta.v2.enableMode", "STRICT");
+          assertThat(ids(spark, EVENTS)).isEqualTo(LIVE_EVENTS);
+          spark.conf().set("spark.pqstream.fallback", "never");
+          assertThatThrownBy(() -> ids(spark, EVENTS)).hasMessageContaining("V2 connector");
         });
-    assertThat(Files.readString(LakeSpark.shared().log())).contains(reason);
   }
 
   private static List<Long> ids(SparkSession spark, String table) {
