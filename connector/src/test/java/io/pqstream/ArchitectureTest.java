@@ -76,8 +76,9 @@ class ArchitectureTest {
           new Layer("read.."),
           new Layer(List.of("write.."), SPARK_DATA.or(resideInAPackage("scala.."))),
           new Layer("sidecar..", "org.apache.hadoop.."),
-          new Layer("spark..", "org.apache..", "scala..", "com.fasterxml.jackson.."),
+          new Layer("spark.*..", "org.apache..", "scala..", "com.fasterxml.jackson.."),
           new Layer("delta.., iceberg..", "org.apache..", "scala..", "io.delta.."),
+          new Layer("spark", "org.apache..", "scala.."),
           new Layer("diagnose..", "org.apache..", "scala.."),
           new Layer(
               "cli..",

@@ -98,7 +98,7 @@ final class ReplaceDeltaReader extends ColumnarRule {
         scan, Plans.copy(files, files.dataSchema(), format, files.options()));
   }
 
-  private @Nullable String whyNotServed(DeltaFormat format) {
+  @Nullable String whyNotServed(DeltaFormat format) {
     if (!format.isOriginal()) {
       return "pqstream does not know " + format.format().getClass().getName();
     }

@@ -1,5 +1,7 @@
 package io.pqstream.encoding;
 
+import java.io.IOException;
+
 /**
  * Receives byte arrays from a decoder, and may refuse them when it is full. A decoder learns each
  * length first and asks, so that a value is never copied and then found too large.
@@ -30,4 +32,10 @@ public interface BinarySink {
 
   /** Returns where the value last claimed starts. */
   int claimedOffset();
+
+  /** Adds the value that the next {@code length} bytes of a window hold. */
+  default void take(ByteWindow from, int length) throws IOException {
+    byte[] destination = claim(length);
+    from.readFully(destination, claimedOffset(), length);
+  }
 }

@@ -38,8 +38,7 @@ final class DeltaLengthByteArrayDecoder implements PageDecoder {
         int runBytes = (int) Math.min(room, Math.min(bytes.buffered(), BinarySink.LONGEST_RUN));
         done += readRun(into, Math.min(count - done, lengths.fill()), runBytes);
       } else {
-        byte[] destination = into.claim(length);
-        bytes.readFully(destination, into.claimedOffset(), length);
+        into.take(bytes, length);
         lengths.advance(1);
         done++;
       }

@@ -39,8 +39,7 @@ final class PlainBinaryDecoder implements PageDecoder {
         done += readRun(into, Math.min(count - done, lengths.length), runBytes);
       } else {
         window.advance(GAP);
-        byte[] destination = into.claim(length);
-        window.readFully(destination, into.claimedOffset(), length);
+        into.take(window, length);
         done++;
       }
     }

@@ -44,6 +44,7 @@ public final class ChunkMetadata {
   private long columnIndexOffset;
   private int columnIndexLength;
   private long presentValues = ABSENT;
+  private long valueBytes;
   private boolean encrypted;
   private @Nullable String unknownFeature;
 
@@ -136,11 +137,16 @@ public final class ChunkMetadata {
     countedEncodings |= kind == PageInfo.Kind.DICTIONARY ? 0 : encoding;
   }
 
-  /** Keeps the last entry of the histogram of definition levels: the values that are not null. */
+  /**
+   * Keeps the bytes of the values, and the last entry of the histogram of definition levels: the
+   * values that are not null.
+   */
   private void parseSizeStatistics(CompactReader thrift) throws IOException {
     if (thrift.enterStructOrSkip()) {
       for (int id = thrift.nextField(0); id != STOP; id = thrift.nextField(id)) {
-        if (id == 3) {
+        if (id == 1) {
+          valueBytes = thrift.readLongOr(0);
+        } else if (id == 3) {
           for (int left = thrift.enterNumbers(); left > 0; left--) {
             presentValues = thrift.nextNumber();
           }
@@ -206,6 +212,11 @@ public final class ChunkMetadata {
 
   public long uncompressedSize() {
     return uncompressedSize;
+  }
+
+  /** Returns the bytes of the byte arrays once decoded, or zero if the footer does not say. */
+  public long valueBytes() {
+    return valueBytes;
   }
 
   public long compressedSize() {

@@ -3,6 +3,7 @@ package io.pqstream.spark;
 import io.pqstream.delta.DeltaSupport;
 import io.pqstream.spark.extension.ReplaceParquet;
 import io.pqstream.spark.extension.Sessions;
+import io.pqstream.spark.large.LargeValues;
 import io.pqstream.spark.shim.SparkInternal;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -19,6 +20,7 @@ public final class PqStreamExtensions extends AbstractFunction1<SparkSessionExte
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     if (SparkInternal.PLAN_REWRITING.isLinked()) {
       extensions.injectOptimizerRule(ReplaceParquet::new);
+      LargeValues.inject(extensions, DeltaSupport::inFiles);
     }
     DeltaSupport.inject(extensions);
     return BoxedUnit.UNIT;

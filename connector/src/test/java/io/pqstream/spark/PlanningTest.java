@@ -6,6 +6,7 @@ import static io.pqstream.testing.SharedSpark.session;
 import static io.pqstream.testing.SharedSpark.withSettings;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pqstream.io.RemoteStore;
 import io.pqstream.spark.sidecar.SidecarJob;
 import io.pqstream.spark.task.ScanMetric;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import java.nio.file.attribute.FileTime;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -125,14 +127,21 @@ class PlanningTest {
     return events().where(condition).select("id").repartition(2);
   }
 
-  /** The files that the sidecar rules out are blanked, so opening one fails the query. */
+  /**
+   * The files that the sidecar rules out are blanked, on a store that cannot tell, so opening one
+   * fails the query.
+   */
   @ParameterizedTest
   @EnumSource
   void opensOnlyTheFilesThatTheSidecarLeaves(Route route, @TempDir Path folder) throws IOException {
     for (int i = 0; i < 3; i++) {
       Queries.writeIds(folder.resolve(i + ".parquet"), i * 10, i * 10 + 10);
     }
-    SidecarJob.write(session(), folder.toString());
+    RemoteStore.start();
+    SparkSession spark = session().newSession();
+    RemoteStore.SETTINGS.forEach(spark.conf()::set);
+    String uri = RemoteStore.uri(folder);
+    SidecarJob.write(spark, uri);
     for (int i = 0; i < 2; i++) {
       Path file = folder.resolve(i + ".parquet");
       FileTime modified = Files.getLastModifiedTime(file);
@@ -141,11 +150,18 @@ class PlanningTest {
     }
     Queries.writeIds(folder.resolve("added.parquet"), 25, 27);
 
-    Dataset<Row> late = route.reader().load(folder.toString()).where("id >= 25");
+    Dataset<Row> late = route.reader().options(RemoteStore.SETTINGS).load(uri).where("id >= 25");
     assertThat(late.collectAsList()).hasSize(5 + 2);
     if (route == Route.V2) {
       assertThat(metric(late, ScanMetric.FILES_PRUNED)).isEqualTo(2);
-      assertThat(route.reader().load(folder + "/*.parquet").where("id >= 25").count()).isEqualTo(7);
+      assertThat(
+              route
+                  .reader()
+                  .options(RemoteStore.SETTINGS)
+                  .load(uri + "/*.parquet")
+                  .where("id >= 25")
+                  .count())
+          .isEqualTo(7);
     }
   }
 }

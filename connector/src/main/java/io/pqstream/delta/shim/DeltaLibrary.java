@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.function.LongConsumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.jspecify.annotations.Nullable;
 import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
@@ -35,6 +36,13 @@ public record DeltaLibrary(ClassLoader loader) {
     return new DeltaLibrary(
         Objects.requireNonNullElse(
             Thread.currentThread().getContextClassLoader(), DeltaLibrary.class.getClassLoader()));
+  }
+
+  /**
+   * Tells whether an index holds the files that Delta chose for a scan, so that asking is cheap.
+   */
+  public static boolean hasChosenFiles(FileIndex index) {
+    return index.getClass().getName().equals(PACKAGE + "stats.PreparedDeltaFileIndex");
   }
 
   /** Returns the version, or null if there is no Delta. */

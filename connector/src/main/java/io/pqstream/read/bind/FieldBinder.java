@@ -113,6 +113,11 @@ final class FieldBinder {
     if (leaf.annotation() == Annotation.Simple.NULL || type == ColumnType.Simple.NULL) {
       return Field.Constant.NULL;
     }
+    if (type == ColumnType.Simple.PRESENCE
+        && (leaf.type() == PhysicalType.BYTE_ARRAY
+            || leaf.type() == PhysicalType.FIXED_LEN_BYTE_ARRAY)) {
+      return new Field.Struct(leaf, List.of(), Field.Primitive.levelsOf(leaf));
+    }
     Conversion conversion = Conversions.between(leaf, type, timeRules);
     if (conversion != null) {
       return new Field.Primitive(type, leaf, conversion);

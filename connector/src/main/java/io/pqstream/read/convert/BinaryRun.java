@@ -1,6 +1,7 @@
 package io.pqstream.read.convert;
 
 import io.pqstream.encoding.BinarySink;
+import io.pqstream.encoding.ByteWindow;
 import io.pqstream.encoding.ValueDecoder;
 import io.pqstream.read.values.BinaryValues;
 import io.pqstream.read.values.Scratch;
@@ -21,6 +22,7 @@ final class BinaryRun implements BinarySink {
 
   private final Scratch scratch;
   private final Step step;
+  private final int wantedBytes;
   private final int[] claimedLength = new int[1];
   private int done;
 
@@ -31,14 +33,22 @@ final class BinaryRun implements BinarySink {
   private int firstLength;
   private int size;
 
-  private BinaryRun(Scratch scratch, Step step) {
+  private BinaryRun(Scratch scratch, int wantedBytes, Step step) {
+    this.wantedBytes = wantedBytes;
     this.scratch = scratch;
     this.step = step;
   }
 
   /** Passes the next {@code count} values of a decoder to a step. */
   static void forEach(ValueDecoder from, int count, Scratch scratch, Step step) throws IOException {
-    BinaryRun run = new BinaryRun(scratch, step);
+    forEachPrefix(from, count, scratch, Integer.MAX_VALUE, step);
+  }
+
+  /** Like {@link #forEach}, for a step that looks only at the first bytes of each value. */
+  static void forEachPrefix(
+      ValueDecoder from, int count, Scratch scratch, int wantedBytes, Step step)
+      throws IOException {
+    BinaryRun run = new BinaryRun(scratch, wantedBytes, step);
     from.readBinaries(run, count);
     run.convert();
   }
@@ -91,6 +101,14 @@ final class BinaryRun implements BinarySink {
     claimedLength[0] = length;
     show(array, buffer.claimedOffset(), 0, claimedLength, 0, 1);
     return array;
+  }
+
+  @Override
+  public void take(ByteWindow from, int length) throws IOException {
+    int copied = Math.min(length, wantedBytes);
+    BinarySink.super.take(from, copied);
+    from.skip(length - copied);
+    claimedLength[0] = length;
   }
 
   @Override

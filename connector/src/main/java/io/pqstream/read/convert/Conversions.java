@@ -139,6 +139,9 @@ public final class Conversions {
   }
 
   private static @Nullable Conversion fromBytes(SchemaNode leaf, ColumnType type) {
+    if (type instanceof ColumnType.Outline outline) {
+      return Mappings.outlines(outline);
+    }
     if (type == STRING && isFixed(leaf, Simple.UUID, 16)) {
       return Mappings.mapBinaries(Conversions::uuidText);
     }

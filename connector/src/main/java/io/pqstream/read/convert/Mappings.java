@@ -2,6 +2,7 @@ package io.pqstream.read.convert;
 
 import io.pqstream.read.convert.Conversion.ToBinaries;
 import io.pqstream.read.convert.Conversion.ToLongs;
+import io.pqstream.read.type.ColumnType;
 import io.pqstream.read.values.BinaryValues;
 import java.util.Arrays;
 import java.util.function.LongFunction;
@@ -43,6 +44,25 @@ final class Mappings {
           into.add(mapping.apply(longs[i]));
         }
       }
+      return fitting;
+    };
+  }
+
+  /** Reduces each byte array to its outline, and copies no more of it than that. */
+  static ToBinaries outlines(ColumnType.Outline outline) {
+    return (from, into, count, scratch) -> {
+      int fitting =
+          (int) Math.min(count, into.room() / (ColumnType.Outline.DIGITS + outline.prefixBytes()));
+      BinaryRun.forEachPrefix(
+          from,
+          fitting,
+          scratch,
+          outline.prefixBytes(),
+          (run, done) -> {
+            for (int i = 0, at = run.start(); i < run.size(); at += run.stride(i++)) {
+              into.add(outline.of(run.bytes(), at, run.length(i)));
+            }
+          });
       return fitting;
     };
   }

@@ -1,6 +1,7 @@
 package io.pqstream.read.plan;
 
 import io.pqstream.chunk.Chunk;
+import io.pqstream.chunk.DecodedSize;
 import io.pqstream.chunk.TypicalPages;
 import io.pqstream.format.ByteRange;
 import io.pqstream.format.ByteSource;
@@ -13,6 +14,7 @@ import io.pqstream.prune.RowRanges;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Decides which rows of a row group belong to a split.
@@ -21,6 +23,10 @@ import java.util.List;
  * pieces of equal bytes and equal rows, and each piece goes by the same rule, so a file with one
  * row group still uses every task. The tasks never talk: each row has exactly one reader because
  * the decision depends only on the file and the leaves, which are the same for all.
+ *
+ * <p>A column of large values counts whether it is read or not. So a scan that leaves it for later
+ * gives each task the rows that a scan of it would, and no two tasks pass one huge page to fetch
+ * them.
  *
  * @param pieceBytes the least size of a piece; {@link Long#MAX_VALUE} shares no row group
  */
@@ -38,13 +44,28 @@ public record RowGroupSharing(
     if (split.end() <= extent.start() || extent.end() <= split.start()) {
       return new RowRanges();
     }
-    long pieces = extent.length() / pieceBytes;
-    if (pieces < 2 || !canShare(rowGroup)) {
+    List<SchemaNode> large = largeLeaves(rowGroup);
+    long decoded =
+        large.stream().mapToLong(leaf -> DecodedSize.stated(footer.chunk(rowGroup, leaf))).sum();
+    long pieces = Math.min(extent.length(), Math.max(extent.length(), decoded) / pieceBytes);
+    if (pieces < 2
+        || !canShare(rowGroup, Stream.concat(leaves.stream(), large.stream()).toList())) {
       pieces = 1;
     }
     return RowRanges.of(
         firstRow(piecesBefore(split.start(), extent, pieces), pieces, rows),
         firstRow(piecesBefore(split.end(), extent, pieces), pieces, rows));
+  }
+
+  private List<SchemaNode> largeLeaves(int rowGroup) {
+    return footer.schema().leaves().stream()
+        .filter(leaf -> !footer.isEncrypted(rowGroup, leaf))
+        .filter(leaf -> footer.chunk(rowGroup, leaf).unknownFeature() == null)
+        .filter(
+            leaf ->
+                DecodedSize.stated(footer.chunk(rowGroup, leaf)) / footer.rowCount(rowGroup)
+                    >= DecodedSize.LARGE_ROW)
+        .toList();
   }
 
   /** Counts the pieces whose middle byte lies before a position. */
@@ -62,8 +83,8 @@ public record RowGroupSharing(
   }
 
   /** Tells whether every leaf can reach a row in mid-chunk without repeating much work. */
-  private boolean canShare(int rowGroup) throws IOException {
-    for (SchemaNode leaf : leaves) {
+  private boolean canShare(int rowGroup, List<SchemaNode> all) throws IOException {
+    for (SchemaNode leaf : all) {
       ChunkMetadata chunk = footer.chunk(rowGroup, leaf);
       if (FileSupport.pagesAreChained(footer, chunk)) {
         return false;
@@ -86,6 +107,6 @@ public record RowGroupSharing(
         return false;
       }
     }
-    return !leaves.isEmpty();
+    return !all.isEmpty();
   }
 }

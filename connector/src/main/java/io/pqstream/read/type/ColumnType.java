@@ -29,6 +29,8 @@ public sealed interface ColumnType {
     LOCAL_TIMESTAMP("timestamp_ntz"),
     MONTHS("interval year to month"),
     MICROSECONDS("interval day to second"),
+    /** Only whether a byte array is null, as a struct without fields. No value is read. */
+    PRESENCE("binary"),
     /** A struct of two binaries: the value, and then its metadata. */
     VARIANT("variant"),
     NULL("void");
@@ -68,6 +70,29 @@ public sealed interface ColumnType {
     @Override
     public String toString() {
       return "timestamp(" + digits + ")";
+    }
+  }
+
+  /**
+   * A byte array's length, in {@link #DIGITS} decimal digits, and then at most its first {@code
+   * prefixBytes}.
+   */
+  record Outline(int prefixBytes) implements ColumnType {
+    public static final int DIGITS = 10;
+
+    /** Returns the outline of a value, of which only the prefix need be in the array. */
+    public byte[] of(byte[] value, int offset, int length) {
+      byte[] outline = new byte[DIGITS + Math.min(length, prefixBytes)];
+      for (int digit = DIGITS - 1, rest = length; digit >= 0; digit--, rest /= 10) {
+        outline[digit] = (byte) ('0' + rest % 10);
+      }
+      System.arraycopy(value, offset, outline, DIGITS, outline.length - DIGITS);
+      return outline;
+    }
+
+    @Override
+    public String toString() {
+      return "binary";
     }
   }
 

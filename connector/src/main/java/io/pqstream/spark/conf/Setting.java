@@ -41,6 +41,7 @@ public enum Setting {
   CACHE_DIR("cacheDir", "off", LOCAL_FOLDER.orNone("off").or("", Optional.empty())),
   CACHE_SIZE("cacheSize", "10g", SIZE),
   REPLACE_PARQUET("replaceParquet", "true", SWITCH),
+  LATE_FETCH("lateFetch", "true", SWITCH),
   DELTA("delta", "true", SWITCH),
   ICEBERG("iceberg", "true", SWITCH),
   ROW_GROUP_DATA_SIZE("rowGroupDataSize", "off", SIZE.orNone("off")),

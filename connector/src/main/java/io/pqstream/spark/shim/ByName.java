@@ -1,7 +1,12 @@
 package io.pqstream.spark.shim;
 
+import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -76,6 +81,23 @@ public final class ByName {
       return owner.getField(name).get(null);
     } catch (ReflectiveOperationException e) {
       return null;
+    }
+  }
+
+  /** Constructs a Scala case class. Parameters that later versions add take their defaults. */
+  public static <T> T create(Class<T> type, Object... leading) {
+    Constructor<?> primary =
+        Collections.max(
+            List.of(type.getConstructors()),
+            Comparator.comparingInt(Constructor::getParameterCount));
+    Object[] arguments = Arrays.copyOf(leading, primary.getParameterCount());
+    try {
+      for (int i = leading.length; i < arguments.length; i++) {
+        arguments[i] = type.getMethod("apply$default$" + (i + 1)).invoke(null);
+      }
+      return type.cast(primary.newInstance(arguments));
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError(primary.toString(), e);
     }
   }
 }

@@ -3,12 +3,23 @@ package io.pqstream.spark.shim;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Ascending$;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression$;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.SortOrder$;
+import org.apache.spark.sql.catalyst.plans.QueryPlan;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project$;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructType;
 import scala.PartialFunction;
 import scala.runtime.AbstractPartialFunction;
@@ -63,5 +74,41 @@ public final class Plans {
         format,
         options,
         files.sparkSession());
+  }
+
+  public static List<Attribute> output(QueryPlan<?> node) {
+    return ScalaCollections.list(node, "output");
+  }
+
+  public static List<LogicalPlan> children(LogicalPlan node) {
+    return ScalaCollections.list(node, "children");
+  }
+
+  public static LogicalPlan withChildren(LogicalPlan node, List<LogicalPlan> children) {
+    return ByName.call(node, "withNewChildren", ScalaCollections.toScala(children));
+  }
+
+  public static Alias alias(Expression value, String name) {
+    return alias(value, name, NamedExpression$.MODULE$.newExprId(), Metadata.empty());
+  }
+
+  /** Returns an alias that the plan above takes for {@code column}. */
+  public static Alias alias(Expression value, Attribute column) {
+    return alias(value, column.name(), column.exprId(), column.metadata());
+  }
+
+  private static Alias alias(Expression value, String name, ExprId id, Metadata metadata) {
+    Object none = ScalaCollections.toScala(List.of());
+    return ByName.create(Alias.class, value, name, id, none, scala.Option.apply(metadata), none);
+  }
+
+  public static SortOrder ascending(Expression key) {
+    return ByName.call(
+        SortOrder$.MODULE$, "apply", key, Ascending$.MODULE$, ScalaCollections.toScala(List.of()));
+  }
+
+  public static Expression field(Expression struct, String name) {
+    return new GetStructField(
+        struct, ((StructType) struct.dataType()).fieldIndex(name), scala.Option.apply(name));
   }
 }

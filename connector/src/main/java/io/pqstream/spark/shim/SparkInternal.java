@@ -80,6 +80,17 @@ public enum SparkInternal {
       "sql.execution.datasources.v2.DataSourceV2ScanRelation#scan()",
       "sql.errors.QueryCompilationErrors#dataTypeUnsupportedByDataSourceError(String,StructField)",
       "sql.errors.QueryCompilationErrors#cannotOverwritePathBeingReadFromError(String)"),
+  /** Late fetches and decoded sizes. Without: large values are planned as Spark plans them. */
+  LARGE_VALUES(
+      "sql.SparkSessionExtensions#injectPreCBORule(Function1)",
+      "sql.catalyst.plans.logical.ExposesMetadataColumns#withMetadataColumns()",
+      "sql.catalyst.plans.logical.Repartition#<init>(int,boolean,LogicalPlan)",
+      "sql.catalyst.plans.logical.Statistics#copy(BigInt,Option,AttributeMap,boolean)",
+      "sql.catalyst.expressions.Alias#<init>(Expression,String,ExprId,Seq,Option,Seq)",
+      "sql.catalyst.expressions.Cast#<init>(Expression,DataType,Option)",
+      "sql.catalyst.expressions.GetStructField#<init>(Expression,int,Option)",
+      "sql.execution.SparkPlan#withNewChildrenInternal(IndexedSeq)",
+      "sql.execution.metric.SQLMetrics#createSizeMetric(SparkContext,String,long)"),
   /**
    * The session extension, and pruning at run time. Without: Spark reads {@code parquet} itself.
    */
@@ -92,6 +103,7 @@ public enum SparkInternal {
   /** A JVM system property: the names, separated by commas, of internals to treat as missing. */
   public static final String DISABLED = "pqstream.disabledInternals";
 
+  private static final String DATABRICKS = "DATABRICKS_RUNTIME_VERSION";
   private static final Logger LOG = LoggerFactory.getLogger(SparkInternal.class);
 
   @SuppressWarnings("ImmutableEnumChecker") // It only remembers what the class path holds.
@@ -131,10 +143,14 @@ public enum SparkInternal {
 
   /** Returns the name and version of the running Spark, for messages. */
   public static String runtime() {
-    String databricks = System.getenv("DATABRICKS_RUNTIME_VERSION");
+    String databricks = System.getenv(DATABRICKS);
     return (databricks == null ? "" : "Databricks Runtime " + databricks + " with ")
         + "Spark "
         + org.apache.spark.package$.MODULE$.SPARK_VERSION();
+  }
+
+  public static boolean isDatabricks() {
+    return System.getenv(DATABRICKS) != null;
   }
 
   private String describeLack() {

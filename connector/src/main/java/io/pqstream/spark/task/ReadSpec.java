@@ -59,16 +59,17 @@ public record ReadSpec(
       List<Filter> filters,
       StructType named) {
     PqStreamOptions resolved = PqStreamOptions.of(spark, options);
+    StructType stored = Outlines.mark(layout.fileSchema(), options);
     List<Filter> pushed = resolved.filterPushdown() ? List.copyOf(filters) : List.of();
     return new ReadSpec(
         UUID.randomUUID(),
         resolved,
         new FileSemantics(resolved),
-        layout,
+        layout.withFileSchema(stored),
         SourceFilters.toCondition(pushed, named),
         HadoopConfigurations.broadcast(spark, hadoop),
         new SparkParquetReader(
-            layout.fileSchema(),
+            stored,
             // Spark's reader goes by name, and would test the wrong column after a swap of names.
             named.equals(layout.fileSchema()) ? pushed : List.of(),
             new HashMap<>(options),

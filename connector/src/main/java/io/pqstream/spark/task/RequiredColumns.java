@@ -2,6 +2,7 @@ package io.pqstream.spark.task;
 
 import io.pqstream.read.FileScan;
 import io.pqstream.read.type.Column;
+import io.pqstream.read.type.ColumnType;
 import io.pqstream.read.vector.ConstantVector;
 import io.pqstream.spark.shim.DefaultValues;
 import io.pqstream.spark.types.ReaderTypes;
@@ -52,6 +53,10 @@ public final class RequiredColumns {
 
   private static Column column(StructField field) {
     Column column = ReaderTypes.column(field);
+    ColumnType outline = Outlines.typeOf(field);
+    if (outline != null) {
+      return new Column(column.name(), column.id(), outline, false, column.value());
+    }
     if (field.name().equals(ROW_INDEX_NAME) && field.dataType().equals(DataTypes.LongType)) {
       // Spark also numbers the rows for a column of that name which the file lacks.
       return field.metadata().contains(METADATA_MARK)
@@ -78,7 +83,11 @@ public final class RequiredColumns {
         ColumnVector stored = VectorView.of(storedTypes.get(i), scan.column(i));
         DerivedTypes.Derivation derivation = DerivedTypes.derivation(required.apply(i).dataType());
         IntSupplier rowCount = scan::rowCount;
-        views.add(() -> derivation.apply(stored, rowCount));
+        StructField field = required.apply(i);
+        views.add(
+            columns.get(i).type() == ColumnType.Simple.PRESENCE
+                ? () -> Outlines.ofNulls(field, stored, rowCount)
+                : () -> derivation.apply(stored, rowCount));
       }
     }
     return views;

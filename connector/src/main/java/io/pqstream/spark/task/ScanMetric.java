@@ -38,6 +38,10 @@ public enum ScanMetric {
     return description;
   }
 
+  public boolean isBytes() {
+    return declare() instanceof Bytes || declare() instanceof PeakBytes;
+  }
+
   /** Returns the value for two readers of one task. */
   public long combine(long first, long second) {
     return this == PEAK_READER_MEMORY || this == UNRESERVED_MEMORY

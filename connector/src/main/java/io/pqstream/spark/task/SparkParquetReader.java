@@ -78,7 +78,8 @@ record SparkParquetReader(
             filters.toArray(Filter[]::new),
             scala.Option.empty(),
             new ParquetOptions(ScalaCollections.toScala(options), settings));
-    return new Batches(reportingCorruption(() -> factory.buildColumnarReader(file(split))));
+    return new Batches(
+        required, reportingCorruption(() -> factory.buildColumnarReader(file(split))));
   }
 
   /**
@@ -119,7 +120,8 @@ record SparkParquetReader(
     }
   }
 
-  private record Batches(PartitionReader<ColumnarBatch> batches) implements FileBatches {
+  private record Batches(StructType schema, PartitionReader<ColumnarBatch> batches)
+      implements FileBatches {
     @Override
     public boolean next() {
       return reportingCorruption(batches::next);
@@ -132,7 +134,7 @@ record SparkParquetReader(
 
     @Override
     public ColumnVector column(int ordinal) {
-      return batches.get().column(ordinal);
+      return Outlines.ofWhole(schema.apply(ordinal), batches.get().column(ordinal), this::rowCount);
     }
 
     @Override

@@ -231,7 +231,8 @@ public final class TaskReader implements Closeable {
     return String.valueOf(e.getMessage()).contains(current.version().path());
   }
 
-  private void endSplit() throws IOException {
+  /** Leaves the split, whether or not it has been read to its end. */
+  public synchronized void endSplit() throws IOException {
     FileBatches file = batches;
     batches = null;
     split = null;

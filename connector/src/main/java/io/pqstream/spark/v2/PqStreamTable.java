@@ -40,6 +40,7 @@ public final class PqStreamTable implements SupportsRead, SupportsMetadataColumn
   private final List<String> paths;
   private final Map<String, String> options;
   private final Listing listing;
+  private @Nullable SparkSession sizing;
 
   private PqStreamTable(List<String> paths, Map<String, String> options, Listing listing) {
     this.paths = paths;
@@ -114,11 +115,21 @@ public final class PqStreamTable implements SupportsRead, SupportsMetadataColumn
     return paths;
   }
 
+  /** Returns this table, to be planned under another session's settings and with more options. */
+  public PqStreamTable plannedIn(SparkSession spark, Map<String, String> more) {
+    Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    all.putAll(options);
+    all.putAll(more);
+    PqStreamTable copy = new PqStreamTable(paths, all, listing);
+    copy.sizing = spark;
+    return copy;
+  }
+
   public Listing listing() {
     return listing;
   }
 
-  Map<String, String> options() {
+  public Map<String, String> options() {
     return options;
   }
 
@@ -153,7 +164,7 @@ public final class PqStreamTable implements SupportsRead, SupportsMetadataColumn
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap sameOptions) {
-    SparkSession spark = SparkSession.active();
+    SparkSession spark = sizing == null ? SparkSession.active() : sizing;
     return listing instanceof IndexedListing indexed && SparkInternal.CATALYST_FILTERS.isLinked()
         ? CatalystScanBuilder.of(spark, this, indexed)
         : new SourceFilterScanBuilder(spark, this);

@@ -9,14 +9,14 @@ import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
 /** A vector that stores nothing: a function gives each row's value when Spark asks for it. */
-final class ComputedVector extends ObjectVector {
+public final class ComputedVector extends ObjectVector {
   private final IntPredicate nulls;
   private final IntFunction<@Nullable Object> values;
   private int lastRow = -1;
   private @Nullable Object lastValue;
 
   /** Creates a vector whose rows never change: it remembers the last one that it computed. */
-  ComputedVector(
+  public ComputedVector(
       DataType type, IntSupplier length, IntPredicate nulls, IntFunction<@Nullable Object> values) {
     super(type, length);
     this.nulls = nulls;

@@ -1,0 +1,310 @@
+package io.pqstream.spark.large;
+
+import io.pqstream.spark.conf.PqStreamOptions;
+import io.pqstream.spark.conf.Setting;
+import io.pqstream.spark.shim.ByName;
+import io.pqstream.spark.shim.Plans;
+import io.pqstream.spark.shim.ScalaCollections;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal$;
+import org.apache.spark.sql.catalyst.expressions.MonotonicallyIncreasingID;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.ExposesMetadataColumns;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Repartition;
+import org.apache.spark.sql.catalyst.plans.logical.Sample;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.catalyst.plans.logical.Subquery;
+import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Where a large column is only carried through operators that drop rows, carries its row's {@code
+ * _metadata} in its place, and fetches the values of the rows that are left.
+ *
+ * <p>The plan is rewritten from the leaves up. A column whose reference would reach a use, or an
+ * operator that cannot carry it, before any row could be dropped is <em>pinned</em> to its scan,
+ * and the rewriting starts again. So a plan in which nothing is gained comes back as it was.
+ */
+final class DeferLargeColumns {
+  /** What the operators so far have made of the rows. */
+  private enum Flow {
+    /** They are in their scan's tasks, in their files' order. */
+    SCANNED,
+    /** They may be anywhere, and the plan promises no order. */
+    SHUFFLED,
+    /** They are in one partition, in an order that must be kept. */
+    LIMITED
+  }
+
+  /** A deferred column: its attribute at the scan, and in the plan so far. */
+  private record Column(Attribute origin, Attribute current) {}
+
+  /** The columns that one reference stands for. */
+  private record Deferred(
+      ParquetRelation relation, Attribute reference, List<Column> columns, boolean gains) {}
+
+  /** A plan that has references in the place of some columns. */
+  private record Carrier(LogicalPlan plan, List<Deferred> deferred, Flow flow) {}
+
+  private static final int MOST_TASKS = 2000;
+
+  private final SparkSession spark;
+  private final LargeColumns survey;
+
+  DeferLargeColumns(SparkSession spark, LargeColumns survey) {
+    this.spark = spark;
+    this.survey = survey;
+  }
+
+  LogicalPlan apply(LogicalPlan plan) {
+    // A subquery may yet be decorrelated. What rand or input_file_name gives depends on the task.
+    if (plan instanceof Subquery
+        || plan.isStreaming()
+        || !plan.exists(CarryingOperators::mayDropRows)
+        || !plan.deterministic()
+        || !PqStreamOptions.isOn(Setting.LATE_FETCH, spark, Map.of())) {
+      return plan;
+    }
+    Attempt attempt = new Attempt(plan);
+    LogicalPlan rewritten;
+    int pinned;
+    do {
+      pinned = attempt.pinned.size();
+      attempt.fetches = false;
+      rewritten = attempt.fetch(plan, attempt.visit(plan, false));
+    } while (attempt.pinned.size() > pinned);
+    return attempt.fetches ? rewritten : plan;
+  }
+
+  private final class Attempt {
+    private final LogicalPlan root;
+    private final Set<ExprId> pinned = new HashSet<>();
+    private boolean fetches;
+
+    Attempt(LogicalPlan root) {
+      this.root = root;
+    }
+
+    Carrier visit(LogicalPlan given, boolean underLimit) {
+      ParquetRelation relation = survey.relation(given);
+      if (relation != null) {
+        return scan(relation);
+      }
+      if (given instanceof Sample sample && !CarryingOperators.keepsScanOrder(sample.child())) {
+        // Other sizes would give other joins and partitions, in which the seed picks other rows.
+        return new Carrier(given, List.of(), Flow.SHUFFLED);
+      }
+      LogicalPlan node = CarryingOperators.separateComputing(given);
+      List<LogicalPlan> children = new ArrayList<>();
+      List<Deferred> deferred = new ArrayList<>();
+      Flow flow = Flow.SCANNED;
+      for (LogicalPlan child : Plans.children(node)) {
+        Carrier below =
+            visit(child, node instanceof LocalLimit || (underLimit && node instanceof Project));
+        boolean carries = CarryingOperators.carries(node, underLimit);
+        List<Column> stopped =
+            below.deferred().stream()
+                .flatMap(each -> each.columns().stream())
+                .filter(
+                    column ->
+                        !carries || CarryingOperators.passedAs(node, column.current()) == null)
+                .toList();
+        if (stopped.isEmpty()) {
+          deferred.addAll(below.deferred());
+          children.add(below.plan());
+        } else {
+          children.add(fetch(child, below, stopped));
+        }
+        flow = below.flow();
+      }
+      if (deferred.isEmpty()) {
+        return new Carrier(
+            children.isEmpty() ? node : Plans.withChildren(node, children), List.of(), flow);
+      }
+      return carry(node, children, deferred, flow);
+    }
+
+    private Carrier scan(ParquetRelation relation) {
+      List<Column> columns =
+          relation.variableColumns().stream()
+              .filter(
+                  column ->
+                      !pinned.contains(column.exprId()) && survey.isLarge(relation, column.name()))
+              .map(column -> new Column(column, column))
+              .toList();
+      if (columns.isEmpty() || !canReadTwice(relation)) {
+        return new Carrier(relation.node(), List.of(), Flow.SCANNED);
+      }
+      LogicalPlan scan = ((ExposesMetadataColumns) relation.node()).withMetadataColumns();
+      Attribute metadata =
+          Plans.output(scan).stream()
+              .filter(column -> column.metadata().contains("__metadata_col"))
+              .findFirst()
+              .orElseThrow();
+      List<Expression> fields = new ArrayList<>();
+      for (String name : FetchedRows.REFERENCE_FIELDS) {
+        if (((StructType) metadata.dataType()).getFieldIndex(name).isEmpty()) {
+          return new Carrier(relation.node(), List.of(), Flow.SCANNED);
+        }
+        fields.addAll(List.of(Literal$.MODULE$.apply(name), Plans.field(metadata, name)));
+      }
+      Alias reference =
+          Plans.alias(
+              ByName.create(CreateNamedStruct.class, ScalaCollections.toScala(fields)),
+              "reference");
+      List<NamedExpression> kept = new ArrayList<>(Plans.output(relation.node()));
+      columns.forEach(column -> kept.remove(column.origin()));
+      kept.add(reference);
+      return new Carrier(
+          Plans.project(kept, scan),
+          List.of(new Deferred(relation, reference.toAttribute(), columns, false)),
+          Flow.SCANNED);
+    }
+
+    /** A second read must find the files that the first did, and all of their rows. */
+    private boolean canReadTwice(ParquetRelation relation) {
+      PqStreamOptions options = PqStreamOptions.of(spark, relation.options());
+      if (root instanceof InsertIntoHadoopFsRelationCommand write
+          && write.mode() == SaveMode.Overwrite) {
+        String output = write.outputPath() + "/";
+        if (relation.roots().stream()
+            .map(path -> path + "/")
+            .anyMatch(path -> path.startsWith(output) || output.startsWith(path))) {
+          return false;
+        }
+      }
+      return !options.ignoreCorruptFiles() && !options.ignoreMissingFiles();
+    }
+
+    private Carrier carry(
+        LogicalPlan node, List<LogicalPlan> children, List<Deferred> deferred, Flow before) {
+      // Spark collects a limit at the root from as few tasks as it can, which read no more.
+      boolean drops =
+          CarryingOperators.mayDropRows(node)
+              && !(node instanceof GlobalLimit && before == Flow.SCANNED && node.fastEquals(root));
+      LogicalPlan plan = Plans.withChildren(node, children);
+      List<Deferred> passed = new ArrayList<>();
+      for (Deferred each : deferred) {
+        NamedExpression reference = CarryingOperators.passing(node, each.reference());
+        plan =
+            CarryingOperators.replaceColumns(
+                plan, each.columns().stream().map(Column::current).toList(), reference);
+        List<Column> columns =
+            each.columns().stream()
+                .map(
+                    column ->
+                        new Column(
+                            column.origin(),
+                            Objects.requireNonNull(
+                                CarryingOperators.passedAs(node, column.current()))))
+                .toList();
+        // An outer join makes the reference nullable.
+        Attribute current =
+            Plans.output(plan).stream()
+                .filter(column -> column.exprId().equals(reference.exprId()))
+                .findFirst()
+                .orElseThrow();
+        passed.add(new Deferred(each.relation(), current, columns, each.gains() || drops));
+      }
+      Flow flow =
+          node instanceof GlobalLimit
+              ? Flow.LIMITED
+              : CarryingOperators.mayShuffle(node) ? Flow.SHUFFLED : before;
+      return new Carrier(plan, passed, flow);
+    }
+
+    LogicalPlan fetch(LogicalPlan original, Carrier carrier) {
+      return fetch(
+          original,
+          carrier,
+          carrier.deferred().stream().flatMap(each -> each.columns().stream()).toList());
+    }
+
+    /** Returns a plan with the output of {@code original}, or pins what has gained nothing. */
+    private LogicalPlan fetch(LogicalPlan original, Carrier carrier, List<Column> stopped) {
+      if (carrier.deferred().isEmpty()) {
+        return carrier.plan();
+      }
+      List<Deferred> idle = carrier.deferred().stream().filter(each -> !each.gains()).toList();
+      if (!idle.isEmpty()) {
+        List<Column> columns = idle.stream().flatMap(each -> each.columns().stream()).toList();
+        List<Column> toPin =
+            Collections.disjoint(columns, stopped)
+                ? columns
+                : columns.stream().filter(stopped::contains).toList();
+        toPin.forEach(column -> pinned.add(column.origin().exprId()));
+        return original;
+      }
+      fetches = true;
+      LogicalPlan plan = carrier.plan();
+      Alias position = Plans.alias(new MonotonicallyIncreasingID(), "position");
+      if (carrier.flow() == Flow.LIMITED) {
+        List<NamedExpression> numbered = new ArrayList<>(Plans.output(plan));
+        numbered.add(position);
+        plan = Plans.project(numbered, plan);
+      }
+      for (Deferred each : carrier.deferred()) {
+        plan =
+            new LateFetch(
+                each.reference(),
+                ScalaCollections.toScala(each.columns().stream().map(Column::current).toList()),
+                source(each, carrier.flow()),
+                plan);
+      }
+      if (carrier.flow() == Flow.LIMITED) {
+        plan =
+            ByName.create(
+                Sort.class,
+                ScalaCollections.toScala(List.of(Plans.ascending(position.toAttribute()))),
+                false,
+                new Repartition(1, true, plan));
+      }
+      return Plans.project(Plans.output(original), plan);
+    }
+
+    private FetchSource source(Deferred deferred, Flow flow) {
+      ParquetRelation relation = deferred.relation();
+      StructField[] columns =
+          deferred.columns().stream()
+              .map(column -> relation.inFiles(column.origin().name()))
+              .toArray(StructField[]::new);
+      long bytesPerRow =
+          deferred.columns().stream()
+              .mapToLong(column -> survey.bytesPerRow(relation, column.origin().name()))
+              .sum();
+      // Twice the scan's tasks, since the splits are dealt by their hashes.
+      long splits =
+          Math.max(
+              spark.sparkContext().defaultParallelism(),
+              relation.bytes() / SQLConf.get().filesMaxPartitionBytes());
+      int tasks = flow == Flow.SCANNED ? 0 : (int) Math.min(2 * splits, MOST_TASKS);
+      return new FetchSource(
+          relation.roots().get(0).toString(),
+          new StructType(columns),
+          new HashMap<>(relation.options()),
+          relation.inFiles() == null,
+          bytesPerRow,
+          tasks);
+    }
+  }
+}

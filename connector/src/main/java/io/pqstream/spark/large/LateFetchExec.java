@@ -1,0 +1,183 @@
+package io.pqstream.spark.large;
+
+import io.pqstream.spark.conf.HadoopConfigurations;
+import io.pqstream.spark.shim.ByName;
+import io.pqstream.spark.shim.Plans;
+import io.pqstream.spark.shim.ScalaCollections;
+import io.pqstream.spark.task.OutputLayout;
+import io.pqstream.spark.task.ReadSpec;
+import io.pqstream.spark.task.RequiredColumns;
+import io.pqstream.spark.task.ScanMetric;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet$;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.physical.ClusteredDistribution;
+import org.apache.spark.sql.catalyst.plans.physical.Distribution;
+import org.apache.spark.sql.catalyst.plans.physical.UnspecifiedDistribution$;
+import org.apache.spark.sql.catalyst.trees.TreeNode;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.metric.SQLMetrics;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a {@link LateFetch}. All references to one split meet in one task, in the order of their
+ * rows, so that each page is passed once.
+ */
+public final class LateFetchExec extends SparkPlan {
+  private static final long serialVersionUID = 1L;
+  private static final String ROWS = "numOutputRows";
+
+  private final Map<String, SQLMetric> metrics = new LinkedHashMap<>();
+  private final Attribute reference;
+  private final scala.collection.immutable.Seq<Attribute> fetched;
+  private final FetchSource source;
+  private final SparkPlan child;
+
+  /** Spark copies a node through this constructor. */
+  public LateFetchExec(
+      Attribute reference,
+      scala.collection.Seq<Attribute> fetched,
+      FetchSource source,
+      SparkPlan child) {
+    this.reference = reference;
+    this.fetched = ScalaCollections.toScala(ScalaCollections.toJava(fetched));
+    this.source = source;
+    this.child = child;
+  }
+
+  @Override
+  public scala.collection.immutable.Seq<Attribute> output() {
+    List<Attribute> all = Plans.output(child);
+    all.addAll(ScalaCollections.toJava(fetched));
+    return ScalaCollections.toScala(all);
+  }
+
+  @Override
+  public AttributeSet producedAttributes() {
+    return AttributeSet$.MODULE$.apply(
+        ScalaCollections.<Expression>toScala(ScalaCollections.toJava(fetched)));
+  }
+
+  @Override
+  public scala.collection.immutable.Seq<SparkPlan> children() {
+    return ScalaCollections.toScala(List.of(child));
+  }
+
+  @Override
+  public SparkPlan withNewChildrenInternal(scala.collection.IndexedSeq<SparkPlan> children) {
+    return new LateFetchExec(reference, fetched, source, children.iterator().next());
+  }
+
+  /** For Scala 2.13, with the return type as it is erased. */
+  public TreeNode<SparkPlan> withNewChildrenInternal(
+      scala.collection.immutable.IndexedSeq<SparkPlan> children) {
+    return withNewChildrenInternal((scala.collection.IndexedSeq<SparkPlan>) children);
+  }
+
+  @Override
+  public int productArity() {
+    return fields().size();
+  }
+
+  @Override
+  public Object productElement(int index) {
+    return fields().get(index);
+  }
+
+  private List<Object> fields() {
+    return List.of(reference, fetched, source, child);
+  }
+
+  @Override
+  public boolean canEqual(Object other) {
+    return other instanceof LateFetchExec;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof LateFetchExec that && fields().equals(that.fields());
+  }
+
+  @Override
+  public int hashCode() {
+    return fields().hashCode();
+  }
+
+  @Override
+  public scala.collection.immutable.Seq<Distribution> requiredChildDistribution() {
+    Distribution bySplit =
+        source.tasks() == 0
+            ? UnspecifiedDistribution$.MODULE$
+            : ByName.create(
+                ClusteredDistribution.class,
+                ScalaCollections.toScala(fieldsOfReference("file_path", "file_block_start")),
+                true,
+                scala.Option.apply(source.tasks()));
+    return ScalaCollections.toScala(List.of(bySplit));
+  }
+
+  @Override
+  public scala.collection.immutable.Seq<scala.collection.Seq<SortOrder>> requiredChildOrdering() {
+    List<Expression> keys =
+        source.tasks() == 0 ? List.of() : fieldsOfReference("file_path", "row_index");
+    return ScalaCollections.toScala(
+        List.of(ScalaCollections.toScala(keys.stream().map(Plans::ascending).toList())));
+  }
+
+  private List<Expression> fieldsOfReference(String... names) {
+    return Arrays.stream(names).map(name -> Plans.field(reference, name)).toList();
+  }
+
+  @Override
+  public synchronized scala.collection.immutable.Map<String, SQLMetric> metrics() {
+    if (metrics.isEmpty()) {
+      metrics.put(ROWS, SQLMetrics.createMetric(sparkContext(), "number of output rows"));
+      for (ScanMetric metric : FetchedRows.METRICS) {
+        metrics.put(
+            metric.key(),
+            metric.isBytes()
+                ? SQLMetrics.createSizeMetric(sparkContext(), metric.description(), -1)
+                : SQLMetrics.createMetric(sparkContext(), metric.description()));
+      }
+    }
+    return ScalaCollections.toScala(metrics);
+  }
+
+  @Override
+  public RDD<InternalRow> doExecute() {
+    SparkSession spark = ByName.call(this, "session");
+    OutputLayout layout =
+        OutputLayout.of(source.columns().add(RequiredColumns.ROW_INDEX), new StructType());
+    ReadSpec spec =
+        ReadSpec.of(
+            spark,
+            source.options(),
+            HadoopConfigurations.of(spark, source.options()),
+            layout,
+            List.of());
+    StructType input = child.schema();
+    int ordinal =
+        Plans.output(child).stream().map(Attribute::exprId).toList().indexOf(reference.exprId());
+    Map<String, SQLMetric> reported = ScalaCollections.toJava(metrics());
+    boolean checksTimes = source.checksTimes();
+    SQLMetric rows = longMetric(ROWS);
+    return child
+        .execute()
+        .toJavaRDD()
+        .mapPartitions(
+            references ->
+                new FetchedRows(references, input, ordinal, checksTimes, spec, rows, reported))
+        .rdd();
+  }
+}

@@ -1,0 +1,216 @@
+package io.pqstream.it.large;
+
+import static org.apache.spark.sql.functions.col;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.pqstream.it.harness.SparkJvm;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Late fetches, outlines and decoded sizes, beside the same plans without them. */
+@Tag("everySpark")
+class LargeValuesIT {
+  private static final String SWITCH = "spark.pqstream.lateFetch";
+
+  private static SparkJvm jvm;
+  private static String table;
+
+  @BeforeAll
+  static void start(@TempDir Path folder) {
+    jvm =
+        SparkJvm.start(
+            "--master=local[2]",
+            "--conf=spark.plugins=io.pqstream.spark.PqStreamPlugin",
+            "--conf=spark.pqstream.fallback=never",
+            "--conf=spark.sql.shuffle.partitions=2");
+    String path = folder.resolve("a table").toString();
+    table = path;
+    jvm.run(spark -> write(spark, path));
+  }
+
+  @AfterAll
+  static void stop() {
+    jvm.close();
+  }
+
+  /** Writes 60 rows with four columns of about 50 KB, some of them null, in several row groups. */
+  private static void write(SparkSession spark, String path) {
+    spark
+        .range(0, 60, 1, 2)
+        .selectExpr(
+            "id",
+            "concat_ws('', transform(sequence(1, 1000), i -> sha1(string(i * 100 + id)))) noise")
+        .selectExpr(
+            "id",
+            "if(id % 7 = 3, null, binary(concat(id, noise, repeat('x', int(id) + 9000)))) blob",
+            "if(id % 11 = 0, null, if(id = 5, 'é', concat('é€', id, repeat('text ', 10000)))) text",
+            "if(id % 13 = 0, null, named_struct('name', string(id), 'bytes', binary(repeat(string(id), 30000)))) doc",
+            "array(repeat(string(id), 30000), null) parts",
+            "int(id % 2) half")
+        .write()
+        .format("pqstream")
+        .option("pageSize", "100k")
+        .option("rowGroupDataSize", "2m")
+        .partitionBy("half")
+        .save(path);
+  }
+
+  private static String plan(Dataset<Row> rows) {
+    return rows.queryExecution().executedPlan().toString();
+  }
+
+  private static Dataset<Row> topThree(Dataset<Row> rows) {
+    return rows.orderBy(col("id").desc()).limit(3).selectExpr("id", "crc32(blob)");
+  }
+
+  @Test
+  void randomPlansGiveWhatTheyGiveWithoutIt() {
+    String path = table;
+    long first = Long.getLong("pqstream.seed", 1);
+    long end = first + Long.getLong("pqstream.tries", 14);
+    jvm.run(
+        spark -> {
+          int fetching = 0;
+          for (long seed = first; seed < end; seed++) {
+            Random random = new Random(seed * 31);
+            String format = random.nextInt(4) < 2 ? "pqstream" : "parquet";
+            spark.conf().set("spark.sql.adaptive.enabled", random.nextInt(3) > 0);
+            spark
+                .conf()
+                .set("spark.pqstream.memoryBudget", random.nextInt(3) > 0 ? "auto" : "128k");
+            spark.conf().set("spark.pqstream.fallback", random.nextInt(5) > 0 ? "never" : "always");
+            spark.conf().set(SWITCH, false);
+            RandomPlan plain = new RandomPlan(spark.read().format(format).load(path), seed);
+            List<String> expected = plain.result();
+            assertThat(plan(plain.rows())).doesNotContain("LateFetch");
+            spark.conf().set(SWITCH, true);
+            RandomPlan late = new RandomPlan(spark.read().format(format).load(path), seed);
+            assertThat(late.result()).as("seed %d, %s: %s", seed, format, late).isEqualTo(expected);
+            fetching += plan(late.rows()).contains("LateFetch") ? 1 : 0;
+          }
+          assertThat(fetching)
+              .as("plans with a late fetch")
+              .isGreaterThanOrEqualTo((int) (end - first) / 3);
+        });
+  }
+
+  @Test
+  void aPlanThatGainsNothingStaysAsItIs() {
+    String path = table;
+    jvm.run(
+        spark -> {
+          Dataset<Row> rows = spark.read().parquet(path);
+          assertThat(plan(topThree(rows))).contains("LateFetch");
+          assertThat(plan(rows.where("id > 3"))).doesNotContain("LateFetch");
+          assertThat(plan(rows.limit(3))).doesNotContain("LateFetch");
+          assertThat(plan(rows.orderBy("blob").limit(3).select("blob")))
+              .doesNotContain("LateFetch");
+          assertThat(plan(topThree(rows).selectExpr("*", "input_file_name()")))
+              .doesNotContain("LateFetch");
+          spark.conf().set(SWITCH, false);
+          String plain = plan(rows.orderBy("id").limit(3).select("id")).replaceAll("#\\d+", "");
+          spark.conf().set(SWITCH, true);
+          assertThat(plan(rows.orderBy("id").limit(3).select("id")).replaceAll("#\\d+", ""))
+              .isEqualTo(plain);
+        });
+  }
+
+  @Test
+  void aFileThatChangedAfterTheScanFailsTheQuery(@TempDir Path folder) {
+    jvm.run(
+        spark -> {
+          write(spark, folder + "/t");
+          // Making the RDD runs the stages before the fetch's, when the fetch is the last.
+          Dataset<Row> joined =
+              spark.read().format("pqstream").load(folder + "/t").join(spark.range(5), "id");
+          var fetch = joined.selectExpr("crc32(blob)").javaRDD();
+          assertThat(fetch.count()).isEqualTo(5);
+          try (Stream<Path> files = Files.walk(folder)) {
+            for (Path file : files.toList()) {
+              Files.setLastModifiedTime(file, FileTime.fromMillis(1_000_000));
+            }
+          }
+          assertThatThrownBy(fetch::count)
+              .hasStackTraceContaining("FileChangedException")
+              .hasStackTraceContaining("FetchedRows");
+        });
+  }
+
+  @Test
+  void lengthsPrefixesAndNullsNeedNoValues() {
+    String path = table;
+    jvm.run(
+        spark -> {
+          for (List<String> query :
+              List.of(
+                  List.of("count(blob)", "count(text)", "count_if(blob is null)"),
+                  List.of(
+                      "sum(length(blob))",
+                      "max(hex(substring(blob, 1, 4)))",
+                      "min(substring(text, 1, 3))",
+                      "sum(octet_length(text))"))) {
+            String[] results = query.toArray(String[]::new);
+            spark.conf().set("spark.pqstream.replaceParquet", false);
+            List<Row> expected = spark.read().parquet(path).selectExpr(results).collectAsList();
+            spark.conf().set("spark.pqstream.replaceParquet", true);
+            for (String format : List.of("parquet", "pqstream")) {
+              assertThat(spark.read().format(format).load(path).selectExpr(results).collectAsList())
+                  .isEqualTo(expected);
+            }
+          }
+          spark.conf().set("spark.sql.adaptive.enabled", false);
+          assertThat(peakMemory(spark, path, true))
+              .isLessThan(peakMemory(spark, path, false) - 40_000);
+        });
+  }
+
+  private static long peakMemory(SparkSession spark, String path, boolean outlines) {
+    spark.conf().set(SWITCH, outlines);
+    Dataset<Row> lengths = spark.read().format("pqstream").load(path).selectExpr("length(blob)");
+    assertThat(lengths.collectAsList()).hasSize(60);
+    return lengths
+        .queryExecution()
+        .executedPlan()
+        .collectLeaves()
+        .head()
+        .metrics()
+        .apply("peakReaderMemory")
+        .value();
+  }
+
+  /** 600 MB of values take a thousandth of that on disk. */
+  @Test
+  void valuesThatCompressWellAreNeitherBroadcastNorLeftToOneTask(@TempDir Path folder) {
+    jvm.run(
+        spark -> {
+          String path = folder + "/t";
+          spark
+              .range(0, 600, 1, 6)
+              .selectExpr("id", "concat(sha2(string(id), 512), repeat('x', 1000000)) text")
+              .write()
+              .format("pqstream")
+              .save(path);
+          spark.conf().set(SWITCH, false);
+          for (String format : List.of("parquet", "pqstream")) {
+            Dataset<Row> rows = spark.read().format(format).load(path);
+            assertThat(rows.queryExecution().optimizedPlan().stats().sizeInBytes().longValue())
+                .isBetween(500_000_000L, 700_000_000L);
+            assertThat(rows.javaRDD().getNumPartitions()).isGreaterThanOrEqualTo(5);
+            assertThat(rows.select("id").javaRDD().getNumPartitions()).isEqualTo(2);
+          }
+        });
+  }
+}
