@@ -158,7 +158,7 @@ class ArchitectureTest {
   void commandsAndDiagnosisUseOnlySparksPublicApi() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("io.pqstream.spark..")
+        .resideOutsideOfPackages("io.pqstream.spark..", "io.pqstream.delta..")
         .should()
         .dependOnClassesThat(
             resideInAPackage("org.apache.spark..").and(DescribedPredicate.not(SPARK_API)))

@@ -42,7 +42,7 @@ record DeletionVectors(ScanColumns columns, @Nullable String tablePath, boolean 
         }
         List<SchemaNode> leaves =
             request.bind(footer).leaves().stream().map(Field.Primitive::node).toList();
-        return request.withSelection(new LiveRows(deleted, footer, leaves));
+        return request.withSelection(LiveRows.of(deleted, footer, leaves));
       }
 
       @Override

@@ -5,9 +5,12 @@ import io.pqstream.delta.shim.DeltaLibrary;
 import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.spark.conf.Setting;
 import io.pqstream.spark.shim.ScalaCollections;
+import io.pqstream.spark.shim.SparkInternal;
 import io.pqstream.spark.v1.PqStreamFileFormat;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
@@ -23,10 +26,13 @@ public final class DeltaSupport {
 
   /** Has new sessions read Delta's data files with pqstream. */
   public static void inject(SparkSessionExtensions extensions) {
-    extensions.injectColumnar(ReplaceDeltaReader::new);
-    // An adaptive plan runs columnar rules only as each stage starts, too late for explain.
-    extensions.injectQueryStagePrepRule(
-        spark -> new ReplaceDeltaReader(spark).preColumnarTransitions());
+    if (SparkInternal.SCAN_REWRITING.isLinked()) {
+      Set<String> logged = ConcurrentHashMap.newKeySet();
+      extensions.injectColumnar(spark -> new ReplaceDeltaReader(spark, logged));
+      // An adaptive plan runs columnar rules only as each stage starts, too late for explain.
+      extensions.injectQueryStagePrepRule(
+          spark -> new ReplaceDeltaReader(spark, logged).preColumnarTransitions());
+    }
   }
 
   /**
@@ -41,7 +47,7 @@ public final class DeltaSupport {
       settings.put(setting._1(), setting._2());
     }
     if (version() != null && PqStreamOptions.isOn(Setting.DELTA, settings, Map.of())) {
-      WriterSettings.of(conf).forEach(context.hadoopConfiguration()::setIfUnset);
+      WriterSettings.addTo(context.hadoopConfiguration(), conf);
     }
   }
 
@@ -57,7 +63,7 @@ public final class DeltaSupport {
             && DeltaLibrary.hasChosenFiles(relation.location())
             && PqStreamOptions.isOn(
                 Setting.DELTA, spark, PqStreamFileFormat.toJava(relation.options()))
-            && new ReplaceDeltaReader(spark).whyNotServed(format) == null;
+            && new ReplaceDeltaReader(spark, Set.of()).whyNotServed(format) == null;
     return served ? format.physical(columns) : null;
   }
 

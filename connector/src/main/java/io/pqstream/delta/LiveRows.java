@@ -23,17 +23,22 @@ final class LiveRows implements RowSelection {
   private final DeletedRows deleted;
   private final int shortestGap;
 
-  /** Takes the leaves that the scan reads. */
-  LiveRows(DeletedRows deleted, Footer footer, List<SchemaNode> leaves) {
+  /** Leaves out every run of at least {@code shortestGap} deleted rows. */
+  LiveRows(DeletedRows deleted, int shortestGap) {
+    this.deleted = deleted;
+    this.shortestGap = shortestGap;
+  }
+
+  /** Chooses the gaps that pay in a scan of these leaves. */
+  static LiveRows of(DeletedRows deleted, Footer footer, List<SchemaNode> leaves) {
     long rows = 0;
     boolean largeRows = false;
     for (int group = 0; group < footer.rowGroupCount(); group++) {
       rows += footer.rowCount(group);
       largeRows = largeRows || hasLargeRows(footer, group, leaves);
     }
-    this.deleted = deleted;
-    this.shortestGap =
-        largeRows || deleted.markCount() <= rows / ROWS_BETWEEN_RARE_GAPS ? 1 : LONG_RUN;
+    boolean rare = deleted.markCount() <= rows / ROWS_BETWEEN_RARE_GAPS;
+    return new LiveRows(deleted, largeRows || rare ? 1 : LONG_RUN);
   }
 
   private static boolean hasLargeRows(Footer footer, int group, List<SchemaNode> leaves) {

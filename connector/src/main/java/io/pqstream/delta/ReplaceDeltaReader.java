@@ -53,9 +53,11 @@ final class ReplaceDeltaReader extends ColumnarRule {
 
   private final SparkSession spark;
   private final Set<DeltaLibrary> knownLibraries = ConcurrentHashMap.newKeySet();
-  private final Set<String> logged = ConcurrentHashMap.newKeySet();
+  private final Set<String> logged;
 
-  ReplaceDeltaReader(SparkSession spark) {
+  /** Takes the set in which the rules of an application note the warnings that they gave. */
+  ReplaceDeltaReader(SparkSession spark, Set<String> logged) {
+    this.logged = logged;
     this.spark = spark;
   }
 
@@ -125,7 +127,10 @@ final class ReplaceDeltaReader extends ColumnarRule {
   /** Returns why no table is served with this Delta in this Spark, or null. */
   static @Nullable String whyNotServed(DeltaLibrary library) {
     for (SparkInternal internal :
-        List.of(SparkInternal.FILE_FORMAT, SparkInternal.PLAN_REWRITING)) {
+        List.of(
+            SparkInternal.FILE_FORMAT,
+            SparkInternal.PLAN_REWRITING,
+            SparkInternal.SCAN_REWRITING)) {
       if (!internal.isLinked()) {
         return SparkInternal.runtime() + " lacks " + internal.missingMember();
       }

@@ -98,7 +98,16 @@ public enum SparkInternal {
       "sql.ExperimentalMethods#extraOptimizations()",
       "sql.catalyst.plans.QueryPlan#transformDownWithSubqueries(PartialFunction)",
       "sql.catalyst.trees.TreeNode#makeCopy(Object[])",
-      "sql.execution.datasources.HadoopFsRelation#copy(FileIndex,StructType,StructType,Option,FileFormat,Map,SparkSession)");
+      "sql.execution.datasources.HadoopFsRelation#copy(FileIndex,StructType,StructType,Option,FileFormat,Map,SparkSession)"),
+
+  /** Replacing the format of a scan that is planned. Without: Delta reads its tables itself. */
+  SCAN_REWRITING(
+      "sql.SparkSessionExtensions#injectColumnar(Function1)",
+      "sql.SparkSessionExtensions#injectQueryStagePrepRule(Function1)",
+      "sql.internal.SessionState#columnarRules()",
+      "sql.execution.FileSourceScanExec#relation()",
+      "sql.execution.datasources.v2.DataSourceV2ScanExecBase#scan()",
+      "sql.execution.datasources.PartitionedFile#otherConstantMetadataColumnValues()");
 
   /** A JVM system property: the names, separated by commas, of internals to treat as missing. */
   public static final String DISABLED = "pqstream.disabledInternals";

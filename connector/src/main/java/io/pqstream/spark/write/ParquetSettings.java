@@ -1,6 +1,7 @@
 package io.pqstream.spark.write;
 
 import io.pqstream.format.Codec;
+import io.pqstream.spark.conf.HadoopConfigurations;
 import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.spark.conf.Setting;
 import io.pqstream.spark.conf.Syntax;
@@ -49,6 +50,7 @@ final class ParquetSettings {
 
   ParquetSettings(Configuration job) {
     job.getPropsWithPrefix(PREFIX).forEach((key, value) -> values.put(PREFIX + key, value.strip()));
+    values.keySet().removeIf(key -> HadoopConfigurations.isForParquetJava(job, key));
   }
 
   /** Copies a write's {@code parquet.*} options into its job, as Spark does except for streams. */
