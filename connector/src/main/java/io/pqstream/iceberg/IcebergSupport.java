@@ -6,6 +6,7 @@ import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.spark.conf.Setting;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
 import org.jspecify.annotations.Nullable;
 
 /** Where the plug-in and {@code doctor} reach Iceberg, which may be absent. */
@@ -17,6 +18,11 @@ public final class IcebergSupport {
     if (IcebergLibrary.isPresent() && IcebergLibrary.whyUnknown() == null) {
       StreamingModel.install();
     }
+  }
+
+  /** Has each session say when it leaves a table to an Iceberg that pqstream does not know. */
+  public static void inject(SparkSessionExtensions extensions) {
+    extensions.injectCheckRule(UnknownLibraryCheck::new);
   }
 
   /** Returns the version of Iceberg on the class path, or null if there is none. */

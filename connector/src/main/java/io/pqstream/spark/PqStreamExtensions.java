@@ -1,6 +1,7 @@
 package io.pqstream.spark;
 
 import io.pqstream.delta.DeltaSupport;
+import io.pqstream.iceberg.IcebergSupport;
 import io.pqstream.spark.extension.ReplaceParquet;
 import io.pqstream.spark.extension.Sessions;
 import io.pqstream.spark.large.LargeValues;
@@ -23,6 +24,7 @@ public final class PqStreamExtensions extends AbstractFunction1<SparkSessionExte
       LargeValues.inject(extensions, DeltaSupport::inFiles);
     }
     DeltaSupport.inject(extensions);
+    IcebergSupport.inject(extensions);
     return BoxedUnit.UNIT;
   }
 

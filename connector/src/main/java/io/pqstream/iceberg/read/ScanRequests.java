@@ -11,6 +11,7 @@ import io.pqstream.read.type.TimeRules;
 import io.pqstream.spark.types.ReaderTypes;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.IcebergBuild;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.spark.SparkSchemaUtil;
 import org.apache.iceberg.spark.SparkUtil;
@@ -20,12 +21,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Translates Iceberg's request into the reader's. */
 final class ScanRequests {
+  /** Iceberg 1.11 reads a struct as null if the file has none of its requested fields. */
   private static final FieldMatching MATCHING =
       new FieldMatching(
           /* caseSensitive= */ true,
           /* byFieldId= */ true,
           /* ignoreMissingFieldIds= */ true,
-          /* missingStructsAreNull= */ true);
+          /* missingStructsAreNull= */ IcebergBuild.version().startsWith("1.11."));
 
   /** Iceberg plans its splits by row groups, so none is shared. */
   private static final long WHOLE_ROW_GROUPS = Long.MAX_VALUE;

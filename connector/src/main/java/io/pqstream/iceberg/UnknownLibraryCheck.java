@@ -1,0 +1,56 @@
+package io.pqstream.iceberg;
+
+import io.pqstream.iceberg.shim.IcebergLibrary;
+import io.pqstream.iceberg.task.IcebergCounters;
+import io.pqstream.spark.conf.PqStreamOptions;
+import io.pqstream.spark.conf.PqStreamOptions.Fallback;
+import io.pqstream.spark.conf.Setting;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import scala.runtime.AbstractFunction1;
+import scala.runtime.BoxedUnit;
+
+/**
+ * Reports a query on an Iceberg that pqstream cannot attach to. No task would, since there pqstream
+ * is never called.
+ */
+final class UnknownLibraryCheck extends AbstractFunction1<LogicalPlan, BoxedUnit> {
+  private static final Logger LOG = LoggerFactory.getLogger(UnknownLibraryCheck.class);
+
+  private final SparkSession spark;
+  private final AtomicBoolean logged = new AtomicBoolean();
+
+  UnknownLibraryCheck(SparkSession spark) {
+    this.spark = spark;
+  }
+
+  @Override
+  public BoxedUnit apply(LogicalPlan plan) {
+    String reason =
+        plan.exists(UnknownLibraryCheck::isIceberg) ? IcebergLibrary.whyUnknown() : null;
+    if (reason != null
+        && IcebergCounters.areRegistered(spark.sparkContext().getConf())
+        && PqStreamOptions.isOn(Setting.ICEBERG, spark, Map.of())) {
+      if (PqStreamOptions.of(spark, Map.of()).fallback() == Fallback.NEVER) {
+        throw new UnsupportedOperationException(
+            reason + ". With fallback=auto in place of never, Iceberg's own code takes the table.");
+      }
+      if (!logged.getAndSet(true)) {
+        LOG.warn("Iceberg's own code, whose memory is not bounded, takes its tables: {}", reason);
+      }
+    }
+    return BoxedUnit.UNIT;
+  }
+
+  private static boolean isIceberg(LogicalPlan plan) {
+    Object relation = plan instanceof V2WriteCommand write ? write.table() : plan;
+    return relation instanceof DataSourceV2Relation table
+        && table.table().getClass().getName().startsWith("org.apache.iceberg.");
+  }
+}
