@@ -24,19 +24,21 @@ final class UnknownLibraryCheck extends AbstractFunction1<LogicalPlan, BoxedUnit
   private static final Logger LOG = LoggerFactory.getLogger(UnknownLibraryCheck.class);
 
   private final SparkSession spark;
+  private final boolean hasPlugin;
   private final AtomicBoolean logged = new AtomicBoolean();
 
   UnknownLibraryCheck(SparkSession spark) {
     this.spark = spark;
+    this.hasPlugin = IcebergCounters.areRegistered(spark.sparkContext().getConf());
   }
 
   @Override
   public BoxedUnit apply(LogicalPlan plan) {
     String reason =
-        plan.exists(UnknownLibraryCheck::isIceberg) ? IcebergLibrary.whyUnknown() : null;
-    if (reason != null
-        && IcebergCounters.areRegistered(spark.sparkContext().getConf())
-        && PqStreamOptions.isOn(Setting.ICEBERG, spark, Map.of())) {
+        hasPlugin && plan.exists(UnknownLibraryCheck::isIceberg)
+            ? IcebergLibrary.whyUnknown()
+            : null;
+    if (reason != null && PqStreamOptions.isOn(Setting.ICEBERG, spark, Map.of())) {
       if (PqStreamOptions.of(spark, Map.of()).fallback() == Fallback.NEVER) {
         throw new UnsupportedOperationException(
             reason + ". With fallback=auto in place of never, Iceberg's own code takes the table.");

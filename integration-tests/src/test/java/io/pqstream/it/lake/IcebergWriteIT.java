@@ -191,6 +191,8 @@ class IcebergWriteIT {
                 .formatted(mode, rows(columns, 0, 300)),
             "merge into $t t using (%s) s on t.id = s.id when matched and s.id < 270 then delete when matched then update set word = 'merged' when not matched then insert *"
                 .formatted(rows(columns, 250, 310)),
+            // Whatever the filter, a file that is copied must keep its other rows.
+            "update $t set word = 'updated' where id = 5",
             "call plain.system.rewrite_data_files(table => '$t', options => map('rewrite-all', 'true'))"
           };
           for (String statement : history) {
