@@ -158,7 +158,8 @@ class ArchitectureTest {
   void commandsAndDiagnosisUseOnlySparksPublicApi() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("io.pqstream.spark..", "io.pqstream.delta..")
+        .resideOutsideOfPackages(
+            "io.pqstream.spark..", "io.pqstream.delta..", "io.pqstream.iceberg..")
         .should()
         .dependOnClassesThat(
             resideInAPackage("org.apache.spark..").and(DescribedPredicate.not(SPARK_API)))

@@ -32,6 +32,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -62,9 +63,9 @@ final class Rewrite {
           "spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED",
           "spark.sql.variant.writeShredding.enabled", "false");
 
-  /** The folders in which streams, Delta and Hudi say which files make up a table. */
+  /** The folders in which streams, Delta, Hudi and Iceberg say which files make up a table. */
   private static final List<String> TABLE_LOGS =
-      List.of("_spark_metadata", "_delta_log", ".hoodie");
+      List.of("_spark_metadata", "_delta_log", ".hoodie", "metadata");
 
   @FunctionalInterface
   private interface Step {
@@ -136,8 +137,11 @@ final class Rewrite {
   Set<String> check() throws IOException, InterruptedException, ExecutionException {
     for (String name : TABLE_LOGS) {
       Path log = new Path(input.base(), name);
-      if (log.getFileSystem(hadoop).exists(log)) {
-        warnings.add(name + " is not copied, and any files that it leaves out of the table are");
+      FileSystem fileSystem = log.getFileSystem(hadoop);
+      if (fileSystem.exists(log)
+          && !DataFiles.isListed(fileSystem, fileSystem.getFileStatus(log))) {
+        warnings.add(
+            name + " is not copied, and any files or rows that it leaves out of the table are");
       }
     }
     forEachFile(

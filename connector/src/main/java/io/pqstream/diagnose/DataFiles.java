@@ -2,6 +2,7 @@ package io.pqstream.diagnose;
 
 import io.pqstream.io.FileVersion;
 import io.pqstream.io.Globs;
+import io.pqstream.io.HiddenNames;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -63,15 +64,16 @@ public record DataFiles(Path base, List<FileVersion> files) {
   private static void addVisible(FileSystem fileSystem, FileStatus[] all, List<FileVersion> files)
       throws IOException {
     for (FileStatus status : all) {
-      String name = status.getPath().getName();
-      boolean hidden =
-          name.startsWith(".")
-              || (name.startsWith("_") && !name.contains("="))
-              || name.endsWith("._COPYING_");
-      if (!hidden && !isTableMetadata(fileSystem, status)) {
+      if (isListed(fileSystem, status)) {
         add(fileSystem, status, files);
       }
     }
+  }
+
+  /** Tells whether a file or folder is taken for data when its parent is listed. */
+  public static boolean isListed(FileSystem fileSystem, FileStatus status) throws IOException {
+    return !HiddenNames.isHidden(status.getPath().getName())
+        && !isTableMetadata(fileSystem, status);
   }
 
   /** Tells Delta's and Iceberg's deletion vectors, and the folder of Iceberg's snapshots. */

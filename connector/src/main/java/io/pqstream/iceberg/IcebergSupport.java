@@ -1,9 +1,11 @@
 package io.pqstream.iceberg;
 
+import io.pqstream.iceberg.fetch.FetchableTables;
 import io.pqstream.iceberg.shim.IcebergLibrary;
 import io.pqstream.iceberg.task.IcebergCounters;
 import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.spark.conf.Setting;
+import io.pqstream.spark.large.Fetchable;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -23,6 +25,13 @@ public final class IcebergSupport {
   /** Has each session say when it leaves a table to an Iceberg that pqstream does not know. */
   public static void inject(SparkSessionExtensions extensions) {
     extensions.injectCheckRule(UnknownLibraryCheck::new);
+  }
+
+  /** Returns what finds, for one session, the tables whose large values can be fetched late. */
+  public static Fetchable.Finder fetchables(SparkSession spark) {
+    return IcebergLibrary.isPresent() && IcebergLibrary.whyUnknown() == null
+        ? new FetchableTables(() -> whyNotServed(spark) == null)
+        : node -> null;
   }
 
   /** Returns the version of Iceberg on the class path, or null if there is none. */

@@ -1,6 +1,7 @@
 package io.pqstream.sidecar;
 
 import io.pqstream.io.FileVersion;
+import io.pqstream.io.HiddenNames;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -89,7 +90,7 @@ public final class DatasetFolder {
     for (FileStatus child : fileSystem.listStatus(folder)) {
       if (!child.isDirectory()) {
         addIfData(child, files);
-      } else if (!isHidden(child.getPath().getName())) {
+      } else if (!HiddenNames.isHidden(child.getPath().getName())) {
         walk(child.getPath(), files);
       }
     }
@@ -100,15 +101,9 @@ public final class DatasetFolder {
     String name = nameOf(file);
     if (name != null
         && file.length() > 0
-        && Arrays.stream(name.split("/", -1)).noneMatch(DatasetFolder::isHidden)) {
+        && Arrays.stream(name.split("/", -1)).noneMatch(HiddenNames::isHidden)) {
       files.put(name, file.withLocalTag());
     }
-  }
-
-  private static boolean isHidden(String name) {
-    return (name.startsWith("_") && !name.contains("="))
-        || name.startsWith(".")
-        || name.endsWith("._COPYING_");
   }
 
   /** Puts a new sidecar in place of any old one, in one step where the file system has one. */

@@ -21,7 +21,7 @@ public final class PqStreamExtensions extends AbstractFunction1<SparkSessionExte
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     if (SparkInternal.PLAN_REWRITING.isLinked()) {
       extensions.injectOptimizerRule(ReplaceParquet::new);
-      LargeValues.inject(extensions, DeltaSupport::inFiles);
+      LargeValues.inject(extensions, DeltaSupport::inFiles, IcebergSupport::fetchables);
     }
     DeltaSupport.inject(extensions);
     IcebergSupport.inject(extensions);

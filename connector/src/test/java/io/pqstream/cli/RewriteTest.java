@@ -60,6 +60,19 @@ class RewriteTest {
   }
 
   @Test
+  void warnsThatAnIcebergTableLosesItsSnapshots() throws Exception {
+    Run.duckDbCopy("select range n, n % 3 k from range(9)", folder + "/in", ", partition_by k");
+    Path metadata = Files.createDirectory(folder.resolve("in/metadata"));
+    assertThat(rewrite("in", "plain")).isEmpty();
+
+    Files.writeString(metadata.resolve("v1.metadata.json"), "{}");
+    assertThat(rewrite("in", "out"))
+        .singleElement()
+        .asString()
+        .startsWith("metadata is not copied");
+  }
+
+  @Test
   void warnsOfTheTypesThatChangeAndNoOthers() throws Exception {
     Run.duckDbCopy(
         "select 1 i, 1.5 d, 'a' s, now() t, date '2000-01-01' dated, 1 \"a.b\", [1::utinyint] list,"

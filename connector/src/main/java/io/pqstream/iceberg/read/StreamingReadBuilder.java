@@ -2,6 +2,7 @@ package io.pqstream.iceberg.read;
 
 import io.pqstream.format.ByteRange;
 import io.pqstream.format.UnsupportedFileException;
+import io.pqstream.read.plan.RowSelection;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
@@ -29,6 +30,7 @@ public final class StreamingReadBuilder<D, S> implements ReadBuilder<D, S> {
   private Map<Integer, ?> constants = Map.of();
   private @Nullable NameMapping nameMapping;
   private @Nullable Integer batchSize;
+  private RowSelection selection = RowSelection.ALL;
   private boolean reusesContainers;
   private @Nullable String unknownOption;
 
@@ -39,6 +41,13 @@ public final class StreamingReadBuilder<D, S> implements ReadBuilder<D, S> {
     this.type = type;
     this.file = file;
     this.reads = reads;
+  }
+
+  /**
+   * Lets the read leave out all other rows. Iceberg's own reader, if it takes the file, will not.
+   */
+  public void select(RowSelection rows) {
+    selection = rows;
   }
 
   @Override
@@ -139,7 +148,8 @@ public final class StreamingReadBuilder<D, S> implements ReadBuilder<D, S> {
     SplitBatches batches =
         reads.open(
             new FileRequest(
-                file, split, projection, filter, caseSensitive, constants, nameMapping, batchSize));
+                file, split, projection, filter, caseSensitive, constants, nameMapping, batchSize),
+            selection);
     return (CloseableIterator<D>)
         (type == ColumnarBatch.class
             ? new BatchIterator(batches, projection)

@@ -9,6 +9,7 @@ import io.pqstream.read.FileScan;
 import io.pqstream.read.ReadContext;
 import io.pqstream.read.ReadOptions;
 import io.pqstream.read.ScanRequest;
+import io.pqstream.read.plan.RowSelection;
 import io.pqstream.spark.conf.Setting;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -30,12 +31,12 @@ public final class TaskReads {
     return task;
   }
 
-  synchronized SplitBatches open(FileRequest request) throws IOException {
+  synchronized SplitBatches open(FileRequest request, RowSelection selection) throws IOException {
     FileSources sources = InputFiles.sources(task, request.file());
     FileSource source = InputFiles.open(sources, request.file());
     try {
       Footer footer = sources.footer(source);
-      ScanRequest scanRequest = ScanRequests.of(request, footer);
+      ScanRequest scanRequest = ScanRequests.of(request, footer).withSelection(selection);
       ScanMemory memory =
           idleMemory(ReadContext.usefulBudget(scanRequest.columns()), readOptions(request));
       FileScan scan = FileScan.open(memory.context(), source, footer, scanRequest);

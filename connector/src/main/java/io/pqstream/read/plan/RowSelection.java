@@ -8,6 +8,19 @@ import java.io.IOException;
 public interface RowSelection {
   RowSelection ALL = (firstRow, rowCount) -> RowRanges.of(0, rowCount);
 
+  /** Takes rows that are numbered from the first of the file. */
+  static RowSelection of(RowRanges rows) {
+    return (first, count) -> {
+      RowRanges within = new RowRanges();
+      for (int run = rows.runAfter(first);
+          run < rows.size() && rows.start(run) < first + count;
+          run++) {
+        within.add(Math.max(0, rows.start(run) - first), Math.min(count, rows.end(run) - first));
+      }
+      return within;
+    };
+  }
+
   /**
    * Returns the wanted rows of one row group, numbered from its first. It is asked in the file's
    * order, and only about row groups that the split and the condition leave.

@@ -7,13 +7,12 @@ import io.pqstream.spark.shim.Plans;
 import io.pqstream.spark.shim.ScalaCollections;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import org.apache.spark.sql.SaveMode;
+import java.util.stream.Collectors;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -32,14 +31,11 @@ import org.apache.spark.sql.catalyst.plans.logical.Repartition;
 import org.apache.spark.sql.catalyst.plans.logical.Sample;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.Subquery;
-import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
 import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 
 /**
- * Where a large column is only carried through operators that drop rows, carries its row's {@code
- * _metadata} in its place, and fetches the values of the rows that are left.
+ * Where a large column is only carried through operators that drop rows, carries a reference to its
+ * row in its place, and fetches the values of the rows that are left.
  *
  * <p>The plan is rewritten from the leaves up. A column whose reference would reach a use, or an
  * operator that cannot carry it, before any row could be dropped is <em>pinned</em> to its scan,
@@ -61,19 +57,20 @@ final class DeferLargeColumns {
 
   /** The columns that one reference stands for. */
   private record Deferred(
-      ParquetRelation relation, Attribute reference, List<Column> columns, boolean gains) {}
+      Fetchable relation, Attribute reference, List<Column> columns, boolean gains) {}
 
   /** A plan that has references in the place of some columns. */
   private record Carrier(LogicalPlan plan, List<Deferred> deferred, Flow flow) {}
 
+  private static final List<String> REFERENCE = List.of("path", "row", "split");
   private static final int MOST_TASKS = 2000;
 
   private final SparkSession spark;
-  private final LargeColumns survey;
+  private final Fetchable.Finder leaves;
 
-  DeferLargeColumns(SparkSession spark, LargeColumns survey) {
+  DeferLargeColumns(SparkSession spark, Fetchable.Finder leaves) {
     this.spark = spark;
-    this.survey = survey;
+    this.leaves = leaves;
   }
 
   LogicalPlan apply(LogicalPlan plan) {
@@ -96,6 +93,15 @@ final class DeferLargeColumns {
     return attempt.fetches ? rewritten : plan;
   }
 
+  private static Expression struct(List<Expression> fields) {
+    List<Expression> named = new ArrayList<>();
+    for (int i = 0; i < fields.size(); i++) {
+      named.add(Literal$.MODULE$.apply(i < REFERENCE.size() ? REFERENCE.get(i) : "version" + i));
+      named.add(fields.get(i));
+    }
+    return ByName.create(CreateNamedStruct.class, ScalaCollections.toScala(named));
+  }
+
   private final class Attempt {
     private final LogicalPlan root;
     private final Set<ExprId> pinned = new HashSet<>();
@@ -106,9 +112,9 @@ final class DeferLargeColumns {
     }
 
     Carrier visit(LogicalPlan given, boolean underLimit) {
-      ParquetRelation relation = survey.relation(given);
+      Fetchable relation = leaves.find(given);
       if (relation != null) {
-        return scan(relation);
+        return scan(given, relation);
       }
       if (given instanceof Sample sample && !CarryingOperators.keepsScanOrder(sample.child())) {
         // Other sizes would give other joins and partitions, in which the seed picks other rows.
@@ -144,56 +150,33 @@ final class DeferLargeColumns {
       return carry(node, children, deferred, flow);
     }
 
-    private Carrier scan(ParquetRelation relation) {
+    private Carrier scan(LogicalPlan leaf, Fetchable relation) {
+      Set<String> large = relation.largeColumns().keySet();
       List<Column> columns =
-          relation.variableColumns().stream()
-              .filter(
-                  column ->
-                      !pinned.contains(column.exprId()) && survey.isLarge(relation, column.name()))
+          Plans.output(leaf).stream()
+              .filter(column -> large.contains(column.name()) && !pinned.contains(column.exprId()))
               .map(column -> new Column(column, column))
               .toList();
-      if (columns.isEmpty() || !canReadTwice(relation)) {
-        return new Carrier(relation.node(), List.of(), Flow.SCANNED);
+      if (columns.isEmpty() || !relation.canReadTwice(root)) {
+        return new Carrier(leaf, List.of(), Flow.SCANNED);
       }
-      LogicalPlan scan = ((ExposesMetadataColumns) relation.node()).withMetadataColumns();
-      Attribute metadata =
-          Plans.output(scan).stream()
-              .filter(column -> column.metadata().contains("__metadata_col"))
-              .findFirst()
-              .orElseThrow();
-      List<Expression> fields = new ArrayList<>();
-      for (String name : FetchedRows.REFERENCE_FIELDS) {
-        if (((StructType) metadata.dataType()).getFieldIndex(name).isEmpty()) {
-          return new Carrier(relation.node(), List.of(), Flow.SCANNED);
-        }
-        fields.addAll(List.of(Literal$.MODULE$.apply(name), Plans.field(metadata, name)));
+      LogicalPlan scan = ((ExposesMetadataColumns) leaf).withMetadataColumns();
+      List<Expression> fields =
+          relation.reference(
+              Plans.output(scan).stream()
+                  .filter(column -> column.metadata().contains("__metadata_col"))
+                  .collect(Collectors.toMap(Attribute::name, column -> column)));
+      if (fields == null) {
+        return new Carrier(leaf, List.of(), Flow.SCANNED);
       }
-      Alias reference =
-          Plans.alias(
-              ByName.create(CreateNamedStruct.class, ScalaCollections.toScala(fields)),
-              "reference");
-      List<NamedExpression> kept = new ArrayList<>(Plans.output(relation.node()));
+      Alias reference = Plans.alias(struct(fields), "reference");
+      List<NamedExpression> kept = new ArrayList<>(Plans.output(leaf));
       columns.forEach(column -> kept.remove(column.origin()));
       kept.add(reference);
       return new Carrier(
           Plans.project(kept, scan),
           List.of(new Deferred(relation, reference.toAttribute(), columns, false)),
           Flow.SCANNED);
-    }
-
-    /** A second read must find the files that the first did, and all of their rows. */
-    private boolean canReadTwice(ParquetRelation relation) {
-      PqStreamOptions options = PqStreamOptions.of(spark, relation.options());
-      if (root instanceof InsertIntoHadoopFsRelationCommand write
-          && write.mode() == SaveMode.Overwrite) {
-        String output = write.outputPath() + "/";
-        if (relation.roots().stream()
-            .map(path -> path + "/")
-            .anyMatch(path -> path.startsWith(output) || output.startsWith(path))) {
-          return false;
-        }
-      }
-      return !options.ignoreCorruptFiles() && !options.ignoreMissingFiles();
     }
 
     private Carrier carry(
@@ -283,28 +266,18 @@ final class DeferLargeColumns {
     }
 
     private FetchSource source(Deferred deferred, Flow flow) {
-      ParquetRelation relation = deferred.relation();
-      StructField[] columns =
-          deferred.columns().stream()
-              .map(column -> relation.inFiles(column.origin().name()))
-              .toArray(StructField[]::new);
-      long bytesPerRow =
-          deferred.columns().stream()
-              .mapToLong(column -> survey.bytesPerRow(relation, column.origin().name()))
-              .sum();
+      Fetchable relation = deferred.relation();
+      List<String> columns =
+          deferred.columns().stream().map(column -> column.origin().name()).toList();
+      Map<String, Long> sizes = relation.largeColumns();
+      long bytesPerRow = columns.stream().mapToLong(name -> sizes.getOrDefault(name, 0L)).sum();
       // Twice the scan's tasks, since the splits are dealt by their hashes.
       long splits =
           Math.max(
               spark.sparkContext().defaultParallelism(),
               relation.bytes() / SQLConf.get().filesMaxPartitionBytes());
       int tasks = flow == Flow.SCANNED ? 0 : (int) Math.min(2 * splits, MOST_TASKS);
-      return new FetchSource(
-          relation.roots().get(0).toString(),
-          new StructType(columns),
-          new HashMap<>(relation.options()),
-          relation.inFiles() == null,
-          bytesPerRow,
-          tasks);
+      return new FetchSource(relation.values(columns), bytesPerRow, tasks);
     }
   }
 }

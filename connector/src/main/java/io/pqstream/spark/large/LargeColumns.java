@@ -9,11 +9,11 @@ import io.pqstream.format.SchemaNode;
 import io.pqstream.format.UnsupportedFileException;
 import io.pqstream.io.FileSource;
 import io.pqstream.io.FileVersion;
+import io.pqstream.io.HiddenNames;
 import io.pqstream.io.open.FileSources;
 import io.pqstream.spark.conf.HadoopConfigurations;
 import io.pqstream.spark.conf.PqStreamOptions;
 import java.io.IOException;
-import java.net.URI;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -154,10 +154,11 @@ public final class LargeColumns {
     List<FileVersion> files = relation.listed().get();
     if (relation.inFiles() != null) {
       files = new ArrayList<>();
-      String[] uris =
+      String[] paths =
           ((HadoopFsRelation) ((LogicalRelation) relation.node()).relation()).inputFiles();
-      for (String uri : Arrays.copyOf(uris, Math.min(uris.length, SAMPLED_FILES))) {
-        Path path = new Path(URI.create(uri));
+      // Delta's are not encoded, as Spark's own would be.
+      for (String name : Arrays.copyOf(paths, Math.min(paths.length, SAMPLED_FILES))) {
+        Path path = new Path(name);
         files.add(FileVersion.of(path.getFileSystem(hadoop).getFileStatus(path)));
       }
     } else if (files == null) {
@@ -170,7 +171,7 @@ public final class LargeColumns {
       }
     }
     return files.stream()
-        .filter(file -> file.length() > 0 && !file.hadoopPath().getName().matches("[._].*"))
+        .filter(file -> file.length() > 0 && !HiddenNames.isHidden(file.hadoopPath().getName()))
         .sorted(Comparator.comparingLong(FileVersion::length).reversed())
         .limit(SAMPLED_FILES)
         .toList();

@@ -15,7 +15,7 @@ import org.apache.spark.sql.execution.SparkStrategy;
 import org.jspecify.annotations.Nullable;
 import scala.math.BigInt$;
 
-/** Adds to each row the large values of the row of a file that its {@code _metadata} refers to. */
+/** Adds to each row the large values of the row of a file that it refers to. */
 public final class LateFetch extends LogicalPlan {
   private final Attribute reference;
   private final scala.collection.immutable.Seq<Attribute> fetched;

@@ -1,19 +1,16 @@
 package io.pqstream.spark.large;
 
-import io.pqstream.spark.conf.HadoopConfigurations;
 import io.pqstream.spark.shim.ByName;
 import io.pqstream.spark.shim.Plans;
 import io.pqstream.spark.shim.ScalaCollections;
-import io.pqstream.spark.task.OutputLayout;
-import io.pqstream.spark.task.ReadSpec;
-import io.pqstream.spark.task.RequiredColumns;
 import io.pqstream.spark.task.ScanMetric;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
@@ -28,6 +25,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -121,7 +119,7 @@ public final class LateFetchExec extends SparkPlan {
             ? UnspecifiedDistribution$.MODULE$
             : ByName.create(
                 ClusteredDistribution.class,
-                ScalaCollections.toScala(fieldsOfReference("file_path", "file_block_start")),
+                ScalaCollections.toScala(fieldsOfReference("path", "split")),
                 true,
                 scala.Option.apply(source.tasks()));
     return ScalaCollections.toScala(List.of(bySplit));
@@ -129,8 +127,7 @@ public final class LateFetchExec extends SparkPlan {
 
   @Override
   public scala.collection.immutable.Seq<scala.collection.Seq<SortOrder>> requiredChildOrdering() {
-    List<Expression> keys =
-        source.tasks() == 0 ? List.of() : fieldsOfReference("file_path", "row_index");
+    List<Expression> keys = source.tasks() == 0 ? List.of() : fieldsOfReference("path", "row");
     return ScalaCollections.toScala(
         List.of(ScalaCollections.toScala(keys.stream().map(Plans::ascending).toList())));
   }
@@ -143,7 +140,7 @@ public final class LateFetchExec extends SparkPlan {
   public synchronized scala.collection.immutable.Map<String, SQLMetric> metrics() {
     if (metrics.isEmpty()) {
       metrics.put(ROWS, SQLMetrics.createMetric(sparkContext(), "number of output rows"));
-      for (ScanMetric metric : FetchedRows.METRICS) {
+      for (ScanMetric metric : source.values().metrics()) {
         metrics.put(
             metric.key(),
             metric.isBytes()
@@ -156,28 +153,30 @@ public final class LateFetchExec extends SparkPlan {
 
   @Override
   public RDD<InternalRow> doExecute() {
-    SparkSession spark = ByName.call(this, "session");
-    OutputLayout layout =
-        OutputLayout.of(source.columns().add(RequiredColumns.ROW_INDEX), new StructType());
-    ReadSpec spec =
-        ReadSpec.of(
-            spark,
-            source.options(),
-            HadoopConfigurations.of(spark, source.options()),
-            layout,
-            List.of());
-    StructType input = child.schema();
+    ValueSource.Readers readers = source.values().prepare(ByName.call(this, "session"));
+    StructType output = schema();
+    int width = output.length() - child.schema().length();
     int ordinal =
         Plans.output(child).stream().map(Attribute::exprId).toList().indexOf(reference.exprId());
     Map<String, SQLMetric> reported = ScalaCollections.toJava(metrics());
-    boolean checksTimes = source.checksTimes();
+
     SQLMetric rows = longMetric(ROWS);
     return child
         .execute()
         .toJavaRDD()
         .mapPartitions(
-            references ->
-                new FetchedRows(references, input, ordinal, checksTimes, spec, rows, reported))
+            references -> {
+              ValueReader reader = readers.open();
+              TaskCompletionListener reporting =
+                  ended ->
+                      reader
+                          .measurements()
+                          .forEach(
+                              (metric, value) ->
+                                  Objects.requireNonNull(reported.get(metric.key())).add(value));
+              TaskContext.get().addTaskCompletionListener(reporting);
+              return new FetchedRows(references, ordinal, output, width, reader, rows);
+            })
         .rdd();
   }
 }

@@ -1,0 +1,99 @@
+package io.pqstream.iceberg.fetch;
+
+import io.pqstream.iceberg.read.StreamingReadBuilder;
+import io.pqstream.read.plan.RowSelection;
+import io.pqstream.spark.large.ValueReader;
+import io.pqstream.spark.large.ValueSource;
+import io.pqstream.spark.task.ScanMetric;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.formats.FormatModelRegistry;
+import org.apache.iceberg.formats.ReadBuilder;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Columns of an Iceberg table, read through its FileIO and its format models.
+ *
+ * @param table a copy that can be sent to executors
+ * @param projection the columns, and then {@code _pos}
+ */
+record TableValues(Table table, Schema projection) implements ValueSource {
+  @Override
+  public Readers prepare(SparkSession spark) {
+    Broadcast<Table> shared =
+        JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(table);
+    Schema columns = projection;
+    return () -> new Reader(shared.value(), columns);
+  }
+
+  /** These reads are counted with all others of Iceberg's files. */
+  @Override
+  public List<ScanMetric> metrics() {
+    return List.of();
+  }
+
+  @Override
+  public String toString() {
+    return "pqstream " + table.name();
+  }
+
+  private static final class Reader implements ValueReader {
+    private final Table table;
+    private final Schema projection;
+    private CloseableIterable<InternalRow> file = CloseableIterable.empty();
+    private Iterator<InternalRow> rows = Collections.emptyIterator();
+
+    Reader(Table table, Schema projection) {
+      this.table = table;
+      this.projection = projection;
+    }
+
+    @Override
+    public void start(InternalRow reference, RowSelection wanted) throws IOException {
+      close();
+      String path = reference.getString(0);
+      FileFormat format =
+          Objects.requireNonNullElse(FileFormat.fromFileName(path), FileFormat.PARQUET);
+      ReadBuilder<InternalRow, ?> builder =
+          FormatModelRegistry.readBuilder(format, InternalRow.class, table.io().newInputFile(path));
+      if (builder instanceof StreamingReadBuilder<?, ?> streaming) {
+        streaming.select(wanted);
+      }
+      String mapping = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
+      if (mapping != null) {
+        builder.withNameMapping(NameMappingParser.fromJson(mapping));
+      }
+      file = builder.project(projection).idToConstant(Map.of()).reuseContainers().build();
+      rows = file.iterator();
+    }
+
+    @Override
+    public @Nullable InternalRow next() {
+      return rows.hasNext() ? rows.next() : null;
+    }
+
+    @Override
+    public Map<ScanMetric, Long> measurements() {
+      return Map.of();
+    }
+
+    @Override
+    public void close() throws IOException {
+      file.close();
+    }
+  }
+}
