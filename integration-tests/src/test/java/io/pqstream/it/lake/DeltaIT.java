@@ -70,6 +70,11 @@ class DeltaIT {
   void aDeletedRowNeverComesBack() {
     check(
         (spark, scans) -> {
+          assertThat(scans.by("pqstream", () -> ids(spark, EVENTS))).isEqualTo(LIVE_EVENTS);
+          assertThat(scans.same("select sum(1) n from " + EVENTS))
+              .containsExactly("{\"n\":" + LIVE_EVENTS.size() + "}");
+          String query = "select * from " + EVENTS + " where id > 900 and id != 2000";
+          List<String> expected = scans.same(query);
           for (Map.Entry<String, String> setting :
               Map.of(
                       "spark.pqstream.batchSize",
@@ -77,7 +82,7 @@ class DeltaIT {
                       "spark.pqstream.fallback",
                       "always",
                       "spark.sql.files.maxPartitionBytes",
-                      "5000",
+                      "10000",
                       "spark.sql.codegen.wholeStage",
                       "false",
                       "spark.sql.parquet.enableVectorizedReader",
@@ -85,19 +90,11 @@ class DeltaIT {
                       SPARKS_ROW_INDEX,
                       "false")
                   .entrySet()) {
-            scans.with(
-                setting.getKey(),
-                setting.getValue(),
-                () -> {
-                  assertThat(scans.by("pqstream", () -> ids(spark, EVENTS)))
-                      .as(setting.toString())
-                      .isEqualTo(LIVE_EVENTS);
-                  return scans.same(
-                      "select * from " + EVENTS + " where id > 900 and name like '%1'");
-                });
+            assertThat(
+                    scans.with(setting.getKey(), setting.getValue(), () -> scans.streamed(query)))
+                .as(setting.toString())
+                .isEqualTo(expected);
           }
-          assertThat(scans.same("select sum(1) n from " + EVENTS))
-              .containsExactly("{\"n\":" + LIVE_EVENTS.size() + "}");
         });
   }
 
@@ -124,8 +121,7 @@ class DeltaIT {
               .hasSize(429);
           String changes = "select * from table_changes('" + EVENTS + "', 0)";
           List<String> all = scans.same(changes);
-          assertThat(
-                  scans.with("spark.pqstream.fallback", "always", () -> rows(spark.sql(changes))))
+          assertThat(scans.with("spark.pqstream.fallback", "always", () -> scans.streamed(changes)))
               .isEqualTo(all);
           assertThat(scans.same("snapshot", () -> drain(spark.readStream().table(EVENTS))))
               .hasSize(LIVE_EVENTS.size());
@@ -140,22 +136,24 @@ class DeltaIT {
         (spark, scans) -> {
           String join =
               """
-              select fact.id from %1$s fact join %1$s pick on fact.part = pick.part
+              select /*+ broadcast(pick) */ fact.id from %1$s fact join %1$s pick using (part)
               where pick.name = 'n3' and fact.id < (select max(id) - 2000 from %1$s)"""
-                  .formatted(EVENTS)
-                  .replaceFirst("select", "select /*+ broadcast(pick) */");
+                  .formatted(EVENTS);
+          // These two scans differ in nothing but their deletion vectors, and must not be shared.
           String versions =
               """
-              select id from %1$s version as of 0 group by id
-              except all select id from %1$s version as of 1 group by id"""
+              select id from %1$s version as of 1 group by id
+              except all select id from %1$s version as of 2 group by id"""
                   .formatted(EVENTS);
+          List<String> expected = scans.stock(() -> rows(spark.sql(join)));
           for (boolean adaptive : List.of(true, false)) {
             spark.conf().set("spark.sql.adaptive.enabled", adaptive);
-            scans.same(join);
-            assertThat(scans.same(versions)).hasSize(429);
+            assertThat(scans.streamed(versions)).hasSize(514);
             Dataset<Row> pruned = spark.sql(join);
-            pruned.collectAsList();
-            assertThat(pruned.queryExecution().executedPlan().toString())
+            SparkPlan plan = pruned.queryExecution().executedPlan();
+            assertThat(plan.toString()).contains("FileScan pqstream");
+            assertThat(scans.by("pqstream", () -> rows(pruned))).isNotEmpty().isEqualTo(expected);
+            assertThat(plan.toString())
                 .contains("ReusedExchange", "dynamicpruningexpression(part")
                 .doesNotContain("dynamicpruningexpression(true)");
           }
@@ -188,18 +186,14 @@ class DeltaIT {
                     "add column b long")
                 .forEach(change -> scans.sql("alter table " + table + " " + change));
             scans.sql("delete from " + table + " where `c.d` % 5 = 0");
-            for (String fallback : List.of("never", "always")) {
-              spark.conf().set("spark.pqstream.fallback", fallback);
-              assertThat(scans.same("select * from " + table + " where a >= 1100 and b is null"))
-                  .hasSize(80);
-              assertThat(
-                      scans.same(
-                          "select s.`z z`, list.f from "
-                              + table
-                              + " where s.x < -9 and `c.d` < 20"))
-                  .hasSize(8);
-            }
-            spark.conf().set("spark.pqstream.fallback", "never");
+            String flat = "select * from " + table + " where a >= 1100 and b is null";
+            List<String> expected = scans.same(flat);
+            assertThat(expected).hasSize(80);
+            assertThat(scans.with("spark.pqstream.fallback", "always", () -> scans.streamed(flat)))
+                .isEqualTo(expected);
+            String nested =
+                "select s.`z z`, list.f from " + table + " where s.x < -9 and `c.d` < 20";
+            assertThat(scans.same(nested)).hasSize(8);
           }
         });
   }

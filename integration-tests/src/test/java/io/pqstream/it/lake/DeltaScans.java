@@ -5,14 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
+import org.apache.spark.scheduler.SparkListenerStageCompleted;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionStart;
 
-/** Runs work on Delta tables, and proves from what {@code explain} shows which reader had it. */
+/** Runs work on Delta tables, and proves from plans and metrics which reader had it. */
 record DeltaScans(SparkSession spark) {
   private static final String SWITCH = "spark.pqstream.delta";
 
@@ -33,15 +35,27 @@ record DeltaScans(SparkSession spark) {
     return streamed;
   }
 
+  List<String> streamed(String query) throws Exception {
+    return by("pqstream", () -> rows(spark.sql(query)));
+  }
+
   <T> T stock(Callable<T> work) throws Exception {
     return with(SWITCH, "false", () -> by("parquet", work));
   }
 
-  /** Runs work that must scan data files, and all of them in the given format. */
+  /** Runs work that must scan all its data files in the given format. */
   <T> T by(String format, Callable<T> work) throws Exception {
     List<String> scans = new CopyOnWriteArrayList<>();
+    AtomicBoolean hasMetrics = new AtomicBoolean();
     SparkListener listener =
         new SparkListener() {
+          @Override
+          public void onStageCompleted(SparkListenerStageCompleted stage) {
+            if (stage.stageInfo().accumulables().toString().contains("pqstream ")) {
+              hasMetrics.set(true);
+            }
+          }
+
           @Override
           public void onOtherEvent(SparkListenerEvent event) {
             if (event instanceof SparkListenerSQLExecutionStart start) {
@@ -59,7 +73,9 @@ record DeltaScans(SparkSession spark) {
     try {
       T result = work.call();
       spark.sparkContext().listenerBus().waitUntilEmpty();
-      assertThat(scans).isNotEmpty().allMatch(scan -> scan.contains("FileScan " + format));
+      // On Spark 3.5 the change feed hides its scans from explain.
+      assertThat(hasMetrics.get()).as("pqstream's metrics").isEqualTo(format.equals("pqstream"));
+      assertThat(scans).allMatch(scan -> scan.contains("FileScan " + format));
       return result;
     } finally {
       spark.sparkContext().removeSparkListener(listener);
