@@ -80,6 +80,7 @@ public final class PlansSuite {
     try (InputStream query = TpchTable.class.getResourceAsStream("queries/q" + number + ".sql")) {
       return List.of(
           new String(Objects.requireNonNull(query).readAllBytes(), StandardCharsets.UTF_8)
+              .replaceAll("--.*", "")
               .replaceAll("(?i)decimal '([\\d.]+)'", "$1")
               .replace("REPLACE VIEW", "REPLACE TEMPORARY VIEW")
               .strip()
