@@ -2,6 +2,7 @@ package io.pqstream.spark;
 
 import io.pqstream.delta.DeltaSupport;
 import io.pqstream.iceberg.IcebergSupport;
+import io.pqstream.spark.batches.BoundPythonBatches;
 import io.pqstream.spark.extension.ReplaceParquet;
 import io.pqstream.spark.extension.Sessions;
 import io.pqstream.spark.large.LargeValues;
@@ -22,6 +23,7 @@ public final class PqStreamExtensions extends AbstractFunction1<SparkSessionExte
     if (SparkInternal.PLAN_REWRITING.isLinked()) {
       extensions.injectOptimizerRule(ReplaceParquet::new);
       LargeValues.inject(extensions, DeltaSupport::inFiles, IcebergSupport::fetchables);
+      BoundPythonBatches.inject(extensions, DeltaSupport::inFiles);
     }
     DeltaSupport.inject(extensions);
     IcebergSupport.inject(extensions);

@@ -42,6 +42,7 @@ public enum Setting {
   CACHE_SIZE("cacheSize", "10g", SIZE),
   REPLACE_PARQUET("replaceParquet", "true", SWITCH),
   LATE_FETCH("lateFetch", "true", SWITCH),
+  BOUND_BATCHES("boundBatches", "true", SWITCH),
   DELTA("delta", "true", SWITCH),
   ICEBERG("iceberg", "true", SWITCH),
   ROW_GROUP_DATA_SIZE("rowGroupDataSize", "off", SIZE.orNone("off")),

@@ -56,19 +56,18 @@ public final class LargeColumns {
   private final TableFormat tables;
   private final Map<List<Object>, Sizes> known = new LinkedHashMap<>();
 
-  LargeColumns(SparkSession spark, TableFormat tables) {
+  public LargeColumns(SparkSession spark, TableFormat tables) {
     this.spark = spark;
     this.tables = tables;
   }
 
   /** Returns the decoded bytes for each row of each column, or none for a node that is not ours. */
-  public static Map<String, Long> bytesPerRow(SparkSession spark, LogicalPlan leaf) {
-    LargeColumns survey = new LargeColumns(spark, (session, files, columns) -> null);
-    ParquetRelation relation = survey.relation(leaf);
+  public Map<String, Long> bytesPerRow(LogicalPlan leaf) {
+    ParquetRelation relation = relation(leaf);
     return relation == null
         ? Map.of()
         : Arrays.stream(relation.stored().fieldNames())
-            .collect(Collectors.toMap(name -> name, name -> survey.bytesPerRow(relation, name)));
+            .collect(Collectors.toMap(name -> name, name -> bytesPerRow(relation, name)));
   }
 
   @Nullable ParquetRelation relation(LogicalPlan node) {

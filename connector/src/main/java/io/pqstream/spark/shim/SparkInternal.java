@@ -56,6 +56,22 @@ public enum SparkInternal {
       "sql.execution.datasources.PartitionedFile#toPath()",
       "sql.execution.datasources.PartitionedFile#fileSize()",
       "sql.execution.datasources.PartitionedFile#modificationTime()"),
+  /** Ending Python's batches by their bytes. Without: they end where Spark ends them. */
+  PYTHON_BATCHES(
+      "sql.SparkSessionExtensions#injectColumnar(Function1)",
+      "sql.execution.python.EvalPythonExec#udfs()",
+      "sql.execution.SparkPlan#logicalLink()",
+      "sql.execution.adaptive.AdaptiveSparkPlanExec#inputPlan()",
+      "sql.execution.adaptive.LogicalQueryStage#logicalPlan()",
+      "sql.execution.columnar.InMemoryRelation#cachedPlan()"),
+  /** Caching large batches in pieces. Without: they are cached whole. */
+  CACHE_FORMAT(
+      "sql.execution.columnar.DefaultCachedBatch#<init>(int,byte[][],InternalRow)",
+      "sql.execution.columnar.DefaultCachedBatchSerializer#<init>()",
+      "sql.execution.columnar.DefaultCachedBatchSerializer#buildFilter(Seq,Seq)",
+      "sql.execution.columnar.DefaultCachedBatchSerializer#convertInternalRowToCachedBatch(RDD,Seq,StorageLevel,SQLConf)",
+      "sql.execution.columnar.DefaultCachedBatchSerializer#convertCachedBatchToInternalRow(RDD,Seq,Seq,SQLConf)",
+      "sql.execution.columnar.DefaultCachedBatchSerializer#convertCachedBatchToColumnarBatch(RDD,Seq,Seq,SQLConf)"),
   /** Julian dates and timestamps. Without: a file that has one is refused. */
   CALENDARS(
       "sql.catalyst.util.RebaseDateTime#rebaseJulianToGregorianDays(int)",

@@ -4,6 +4,13 @@ package io.pqstream.spark.shim;
 public final class SparkVersion {
   private SparkVersion() {}
 
+  /**
+   * Tells Apache's own builds from a vendor's, which may behave otherwise behind the same names.
+   */
+  public static boolean isApacheRelease() {
+    return SparkInternal.runtime().matches("Spark \\d+\\.\\d+\\.\\d+");
+  }
+
   public static boolean isAtLeast(int major, int minor) {
     String[] parts = org.apache.spark.package$.MODULE$.SPARK_VERSION().split("\\D+", -1);
     int running = Integer.parseInt(parts[0]);

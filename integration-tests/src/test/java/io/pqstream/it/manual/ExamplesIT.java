@@ -1,10 +1,10 @@
 package io.pqstream.it.manual;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.pqstream.it.harness.Outcome;
 import io.pqstream.it.harness.Project;
+import io.pqstream.it.harness.PySpark;
 import io.pqstream.it.harness.SparkJvm;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -140,7 +140,7 @@ class ExamplesIT {
       marks.add("passed: " + examples.page());
     }
     Path file = Files.writeString(folder.resolve("examples.py"), script);
-    assertThat(Outcome.of(pySparkTool(folder, "spark-submit", file + "")).successfulOutput())
+    assertThat(Outcome.of(PySpark.tool(folder, "spark-submit", file + "")).successfulOutput())
         .containsSubsequence(marks);
   }
 
@@ -166,29 +166,10 @@ class ExamplesIT {
       input.append(":paste " + Files.writeString(data.resolve("page.scala"), script) + "\n");
       marks.add("passed: " + examples.page());
     }
-    ProcessBuilder shell = pySparkTool(folder, "spark-shell");
+    ProcessBuilder shell = PySpark.tool(folder, "spark-shell");
     shell.redirectInput(Files.writeString(folder.resolve("input"), input + ":quit\n").toFile());
     // The shell goes on after an error, so only the marks tell.
     assertThat(Outcome.of(shell).successfulOutput()).containsSubsequence(marks);
-  }
-
-  /** Returns a program of the Spark distribution that comes with PySpark, with the jar attached. */
-  private static ProcessBuilder pySparkTool(Path directory, String tool, String... arguments)
-      throws IOException, InterruptedException {
-    String python = System.getenv("PYSPARK_PYTHON");
-    assumeTrue(python != null, "PYSPARK_PYTHON must name a Python with PySpark, as in .ci/run");
-    String home =
-        Outcome.of(new ProcessBuilder(python, "-c", "import pyspark; print(pyspark.__path__[0])"))
-            .successfulOutput()
-            .strip();
-    List<String> command = new ArrayList<>(List.of(home + "/bin/" + tool));
-    command.addAll(List.of("--master=local[2]", "--driver-memory=1g", "--jars=" + Project.jar()));
-    command.addAll(List.of("--conf=spark.ui.enabled=false"));
-    command.addAll(List.of(arguments));
-    ProcessBuilder process = new ProcessBuilder(command).directory(directory.toFile());
-    process.environment().put("SPARK_HOME", home);
-    process.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
-    return process;
   }
 
   private static void useNewDatabase(SparkSession spark) {

@@ -1,0 +1,86 @@
+package io.pqstream.spark.batches;
+
+import io.pqstream.spark.shim.Plans;
+import io.pqstream.spark.shim.ScalaCollections;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.catalyst.trees.TreeNode;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.Seq;
+
+/** A node that gives its child's rows as they come. It links on Scala 2.12 and 2.13. */
+public abstract class PassThroughExec extends SparkPlan {
+  private static final long serialVersionUID = 1L;
+
+  final SparkPlan child;
+
+  PassThroughExec(SparkPlan child) {
+    this.child = child;
+  }
+
+  /** Returns the arguments of the constructor, through which Spark copies a node. */
+  abstract List<Object> fields();
+
+  abstract SparkPlan over(SparkPlan newChild);
+
+  @Override
+  public Seq<Attribute> output() {
+    return ScalaCollections.toScala(Plans.output(child));
+  }
+
+  @Override
+  public Seq<SortOrder> outputOrdering() {
+    return ScalaCollections.toScala(ScalaCollections.<SortOrder>list(child, "outputOrdering"));
+  }
+
+  @Override
+  public Partitioning outputPartitioning() {
+    return child.outputPartitioning();
+  }
+
+  @Override
+  public Seq<SparkPlan> children() {
+    return ScalaCollections.toScala(List.of(child));
+  }
+
+  @Override
+  public SparkPlan withNewChildrenInternal(scala.collection.IndexedSeq<SparkPlan> children) {
+    return over(children.iterator().next());
+  }
+
+  /** For Scala 2.13, with the erased result type, since javac adds no bridge to this one. */
+  public TreeNode<SparkPlan> withNewChildrenInternal(
+      scala.collection.immutable.IndexedSeq<SparkPlan> children) {
+    return withNewChildrenInternal((scala.collection.IndexedSeq<SparkPlan>) children);
+  }
+
+  @Override
+  public int productArity() {
+    return fields().size();
+  }
+
+  @Override
+  public Object productElement(int index) {
+    return fields().get(index);
+  }
+
+  @Override
+  public boolean canEqual(Object other) {
+    return getClass().isInstance(other);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof PassThroughExec that
+        && canEqual(that)
+        && fields().equals(that.fields());
+  }
+
+  @Override
+  public int hashCode() {
+    return fields().hashCode();
+  }
+}
