@@ -68,13 +68,7 @@
       <version>${oldest.spark.version}</version>
       <scope>provided</scope>
     </dependency>
-    <!-- The oldest that are served. The jar bundles neither, and loads without them. -->
-    <dependency>
-      <groupId>io.delta</groupId>
-      <artifactId>delta-spark_2.12</artifactId>
-      <version>3.3.2</version>
-      <scope>provided</scope>
-    </dependency>
+    <!-- The oldest that is served. The jar does not bundle it, and loads without it. -->
     <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-spark-runtime-3.5_2.12</artifactId>
@@ -144,9 +138,8 @@
           <!-- Most test code runs too briefly for the optimising compiler to pay. -->
           <argLine>-Xmx2g -XX:TieredStopAtLevel=1 ${spark.jvm.options}</argLine>
           <forkCount>2</forkCount>
-          <!-- Everything else must work without them. Their own tests fork a Spark that has them. -->
+          <!-- Everything else must work without it. Its own tests fork a Spark that has it. -->
           <classpathDependencyExcludes>
-            <exclude>io.delta:*</exclude>
             <exclude>org.apache.iceberg:*</exclude>
           </classpathDependencyExcludes>
         </configuration>

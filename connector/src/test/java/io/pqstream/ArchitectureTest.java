@@ -77,7 +77,7 @@ class ArchitectureTest {
           new Layer(List.of("write.."), SPARK_DATA.or(resideInAPackage("scala.."))),
           new Layer("sidecar..", "org.apache.hadoop.."),
           new Layer("spark.*..", "org.apache..", "scala..", "com.fasterxml.jackson.."),
-          new Layer("delta.., iceberg..", "org.apache..", "scala..", "io.delta.."),
+          new Layer("delta.., iceberg..", "org.apache..", "scala.."),
           new Layer("spark", "org.apache..", "scala.."),
           new Layer("diagnose..", "org.apache..", "scala.."),
           new Layer(

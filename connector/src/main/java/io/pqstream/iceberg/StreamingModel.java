@@ -38,6 +38,7 @@ final class StreamingModel<D, S> implements FormatModel<D, S> {
     this.tasks = tasks;
   }
 
+  @SuppressWarnings("LockOnNonEnclosingClassLiteral")
   static void install() {
     // The registry's own lock, so that no task starts with only one of the two in place.
     synchronized (FormatModelRegistry.class) {

@@ -31,7 +31,8 @@ public final class PlansSuite {
   private PlansSuite() {}
 
   public static void main(String[] arguments) throws Exception {
-    try (SparkSession plain = LocalSpark.start(1, Map.of())) {
+    try (SparkSession plain =
+        LocalSpark.start(1, Map.of("spark.sql.maxMetadataStringLength", "100000"))) {
       SparkSession.clearActiveSession();
       SparkSession.clearDefaultSession();
       SparkSession switched =

@@ -116,6 +116,11 @@ public final class BoundPythonBatches extends Rule<SparkPlan> {
     }
     // mapInPandas and mapInArrow get every column, and may stop reading when they like.
     boolean isUdf = node instanceof EvalPythonExec;
+    // So nothing can check that they were sent all rows, and only releases that were run are
+    // trusted.
+    if (!isUdf && SparkVersion.isAtLeast(4, 2)) {
+      return node;
+    }
     List<Attribute> columns = Plans.output(child);
     List<Attribute> sent =
         columns.stream()
