@@ -1,13 +1,15 @@
 """What Python workers are sent. PythonBatchesIT submits this with the plug-in and a 512 MB heap."""
+
 import sys
 import unittest
+from collections.abc import Iterator
 from itertools import islice
-from typing import Iterator
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pyspark.sql import SparkSession, functions as F
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
 
 MIB = 1 << 20
 # Small values come before the large ones, so no count of rows would suit both.
@@ -20,10 +22,20 @@ spark.sparkContext.setLogLevel("ERROR")
 
 
 def write(path, sizes):
-    with pq.ParquetWriter(path, pa.schema({"id": pa.int64(), "tag": pa.string(), "text": pa.string()}),
-                          use_dictionary=False) as writer:
-        writer.write_table(pa.table({"id": range(len(sizes)), "tag": ["t"] * len(sizes),
-                                     "text": [size and "x" * size for size in sizes]}))
+    with pq.ParquetWriter(
+        path,
+        pa.schema({"id": pa.int64(), "tag": pa.string(), "text": pa.string()}),
+        use_dictionary=False,
+    ) as writer:
+        writer.write_table(
+            pa.table(
+                {
+                    "id": range(len(sizes)),
+                    "tag": ["t"] * len(sizes),
+                    "text": [size and "x" * size for size in sizes],
+                }
+            )
+        )
     return path
 
 
@@ -64,9 +76,13 @@ class PythonBatches(unittest.TestCase):
         self.mixed = self.spark.read.parquet(self.path)
 
     def test_a_plain_udf_survives_a_hundred_large_values(self):
-        sizes = [10] * 97 + [3 * MIB] * 103 + [None]  # The first full batch is also the first 100 rows.
+        sizes = (
+            [10] * 97 + [3 * MIB] * 103 + [None]
+        )  # The first full batch is also the first 100 rows.
         frame = self.spark.read.parquet(write("large.parquet", sizes))
-        self.assertEqual(column(frame.select(F.udf(lambda text: text and len(text), "int")("text"))), sizes)
+        self.assertEqual(
+            column(frame.select(F.udf(lambda text: text and len(text), "int")("text"))), sizes
+        )
 
     def test_a_udf_over_an_iterator_gets_one_for_the_partition(self):
         expected = [number for number, rows in enumerate(BATCHES) for _ in range(rows)]
@@ -80,7 +96,9 @@ class PythonBatches(unittest.TestCase):
     def test_a_job_may_stop_early(self):
         counted = self.mixed.where(batch_rows("text") == BATCHES[1]).select("id")
         self.assertEqual(column(counted.limit(1)), [BATCHES[0]])
-        first = self.mixed.mapInArrow(lambda batches: rows_of_arrow_batches(islice(batches, 1)), "rows long")
+        first = self.mixed.mapInArrow(
+            lambda batches: rows_of_arrow_batches(islice(batches, 1)), "rows long"
+        )
         self.assertEqual(column(first), BATCHES[:1])
 
     def test_values_are_traced_through_other_operators(self):
@@ -95,11 +113,15 @@ class PythonBatches(unittest.TestCase):
     def test_plans_without_large_arguments_stay_as_they_are(self):
         self.assertIn(BOUND, plan(self.mixed.select(batch_rows("text"))))
         self.assertNotIn(BOUND, plan(self.mixed.select("text", batch_rows("tag"))))
-        self.assertNotIn(BOUND, plan(self.mixed.drop("text").mapInArrow(rows_of_arrow_batches, "rows long")))
+        self.assertNotIn(
+            BOUND, plan(self.mixed.drop("text").mapInArrow(rows_of_arrow_batches, "rows long"))
+        )
 
     def test_the_users_settings_hold(self):
         self.spark.conf.set("spark.sql.execution.arrow.maxRecordsPerBatch", 156)
-        self.assertEqual(column(self.mixed.mapInArrow(rows_of_arrow_batches, "rows long")), [156, 4])
+        self.assertEqual(
+            column(self.mixed.mapInArrow(rows_of_arrow_batches, "rows long")), [156, 4]
+        )
         self.spark.conf.unset("spark.sql.execution.arrow.maxRecordsPerBatch")
         self.spark.conf.set("spark.pqstream.boundBatches", False)
         self.assertNotIn(BOUND, plan(self.mixed.select(batch_rows("text"))))
