@@ -28,6 +28,7 @@ import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.BinaryUtil;
+import org.apache.iceberg.util.ByteBuffers;
 import org.apache.iceberg.util.UnicodeUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -152,7 +153,7 @@ final class FileMetrics {
     return switch (type) {
       case INT32 -> BigInteger.valueOf(bytes.order(ByteOrder.LITTLE_ENDIAN).getInt());
       case INT64 -> BigInteger.valueOf(bytes.order(ByteOrder.LITTLE_ENDIAN).getLong());
-      default -> new BigInteger(bytes.array());
+      default -> new BigInteger(ByteBuffers.toByteArray(bytes));
     };
   }
 
