@@ -16,6 +16,8 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <!-- These tests compile only under the profile that brings Delta and Iceberg. -->
+    <uncompiled.tests>io/pqstream/it/lake/**</uncompiled.tests>
   </properties>
 
   <dependencies>
@@ -69,6 +71,9 @@
                 <include>io/pqstream/property/RowText.java</include>
                 <include>io/pqstream/property/Table.java</include>
               </testIncludes>
+              <testExcludes>
+                <exclude>${uncompiled.tests}</exclude>
+              </testExcludes>
             </configuration>
           </execution>
         </executions>
@@ -106,6 +111,9 @@
     <profile>
       <!-- SparkHome keeps these off Spark's class path, and tests attach them as users do. -->
       <id>lake</id>
+      <properties>
+        <uncompiled.tests>none</uncompiled.tests>
+      </properties>
       <dependencies>
         <dependency>
           <groupId>io.delta</groupId>
