@@ -74,7 +74,7 @@ public final class JobsSuite {
         new Race("jobs " + name)
             .add("parquet", () -> run(spark, job, false))
             .add("pqstream", () -> run(spark, job, true));
-    List<Double> times = List.copyOf(race.run(1, 3).values());
+    List<Double> times = List.copyOf(race.run(3, 3).values());
     Map<String, Double> duck =
         new Race("jobs " + name).add("DuckDB", () -> run(sql, job)).run(1, 3);
     ResultTable table =

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SnapshotSummary;
@@ -85,6 +86,11 @@ record FetchableTable(Table table, StructType columns, Map<Integer, Long> sizes)
     Attribute file = metadata.get(MetadataColumns.FILE_PATH.name());
     Attribute row = metadata.get(MetadataColumns.ROW_POSITION.name());
     return file == null || row == null ? null : List.of(file, row, Literal$.MODULE$.apply(0L));
+  }
+
+  @Override
+  public OptionalLong largestPage() {
+    return OptionalLong.empty();
   }
 
   @Override

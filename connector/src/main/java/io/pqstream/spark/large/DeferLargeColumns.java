@@ -64,6 +64,7 @@ final class DeferLargeColumns {
 
   private static final List<String> REFERENCE = List.of("path", "row", "split");
   private static final int MOST_TASKS = 2000;
+  private static final long LITTLE_WORK = 64 << 20;
 
   private final SparkSession spark;
   private final Fetchable.Finder leaves;
@@ -240,6 +241,7 @@ final class DeferLargeColumns {
       }
       fetches = true;
       LogicalPlan plan = carrier.plan();
+      boolean inPlace = isLittleWork(carrier);
       Alias position = Plans.alias(new MonotonicallyIncreasingID(), "position");
       if (carrier.flow() == Flow.LIMITED) {
         List<NamedExpression> numbered = new ArrayList<>(Plans.output(plan));
@@ -251,7 +253,7 @@ final class DeferLargeColumns {
             new LateFetch(
                 each.reference(),
                 ScalaCollections.toScala(each.columns().stream().map(Column::current).toList()),
-                source(each, carrier.flow()),
+                source(each, inPlace ? 1 : tasks(each.relation(), carrier.flow())),
                 plan);
       }
       if (carrier.flow() == Flow.LIMITED) {
@@ -260,24 +262,44 @@ final class DeferLargeColumns {
                 Sort.class,
                 ScalaCollections.toScala(List.of(Plans.ascending(position.toAttribute()))),
                 false,
-                new Repartition(1, true, plan));
+                inPlace ? plan : new Repartition(1, true, plan));
       }
       return Plans.project(Plans.output(original), plan);
     }
 
-    private FetchSource source(Deferred deferred, Flow flow) {
+    /**
+     * Tells whether the task that holds a limit's rows fetches them sooner than two shuffles would.
+     */
+    private boolean isLittleWork(Carrier carrier) {
+      scala.Option<Object> rows = carrier.plan().maxRows();
+      double bytesPerRow =
+          carrier.deferred().stream()
+              .mapToDouble(
+                  each ->
+                      (double) each.relation().largestPage().orElse(Long.MAX_VALUE)
+                          * each.columns().size())
+              .sum();
+      return carrier.flow() == Flow.LIMITED
+          && rows.isDefined()
+          && (Long) rows.get() * bytesPerRow <= LITTLE_WORK;
+    }
+
+    private FetchSource source(Deferred deferred, int tasks) {
       Fetchable relation = deferred.relation();
       List<String> columns =
           deferred.columns().stream().map(column -> column.origin().name()).toList();
       Map<String, Long> sizes = relation.largeColumns();
       long bytesPerRow = columns.stream().mapToLong(name -> sizes.getOrDefault(name, 0L)).sum();
-      // Twice the scan's tasks, since the splits are dealt by their hashes.
+      return new FetchSource(relation.values(columns), bytesPerRow, tasks);
+    }
+
+    /** Returns twice the scan's tasks, since the splits are dealt by their hashes. */
+    private int tasks(Fetchable relation, Flow flow) {
       long splits =
           Math.max(
               spark.sparkContext().defaultParallelism(),
               relation.bytes() / SQLConf.get().filesMaxPartitionBytes());
-      int tasks = flow == Flow.SCANNED ? 0 : (int) Math.min(2 * splits, MOST_TASKS);
-      return new FetchSource(relation.values(columns), bytesPerRow, tasks);
+      return flow == Flow.SCANNED ? 0 : (int) Math.min(2 * splits, MOST_TASKS);
     }
   }
 }

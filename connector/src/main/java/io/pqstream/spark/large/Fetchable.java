@@ -2,6 +2,7 @@ package io.pqstream.spark.large;
 
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -29,6 +30,9 @@ public interface Fetchable {
    * @param metadata the leaf's metadata columns, by name
    */
   @Nullable List<Expression> reference(Map<String, Attribute> metadata);
+
+  /** Returns about the most bytes that must be passed to reach one value, if that is known. */
+  OptionalLong largestPage();
 
   /** Returns the size of all its files. */
   long bytes();

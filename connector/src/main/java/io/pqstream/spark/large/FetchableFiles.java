@@ -5,6 +5,7 @@ import io.pqstream.spark.shim.Plans;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
@@ -55,6 +56,11 @@ record FetchableFiles(ParquetRelation relation, LargeColumns survey, SparkSessio
       }
     }
     return null;
+  }
+
+  @Override
+  public OptionalLong largestPage() {
+    return OptionalLong.of(survey.largestPage(relation));
   }
 
   @Override

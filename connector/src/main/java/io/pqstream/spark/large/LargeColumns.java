@@ -2,6 +2,8 @@ package io.pqstream.spark.large;
 
 import io.pqstream.chunk.Chunk;
 import io.pqstream.chunk.DecodedSize;
+import io.pqstream.chunk.TypicalPages;
+import io.pqstream.format.ChunkMetadata;
 import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.Footer;
 import io.pqstream.format.PhysicalType;
@@ -50,7 +52,7 @@ public final class LargeColumns {
    *
    * @param decoded by the name of a top-level column, in lower case
    */
-  private record Sizes(long rows, long stored, Map<String, Long> decoded) {}
+  private record Sizes(long rows, long stored, long largestPage, Map<String, Long> decoded) {}
 
   private final SparkSession spark;
   private final TableFormat tables;
@@ -86,6 +88,10 @@ public final class LargeColumns {
     return bytesPerRow(relation, column) >= DecodedSize.LARGE_ROW;
   }
 
+  long largestPage(ParquetRelation relation) {
+    return of(relation).largestPage();
+  }
+
   long storedBytesPerRow(ParquetRelation relation) {
     return Math.max(1, of(relation).stored() / Math.max(1, of(relation).rows()));
   }
@@ -103,6 +109,7 @@ public final class LargeColumns {
     Map<String, Long> decoded = new HashMap<>();
     long rows = 0;
     long stored = 0;
+    long largestPage = 0;
     try {
       FileSources sources =
           new FileSources(hadoop, PqStreamOptions.of(spark, relation.options()).fetch());
@@ -114,6 +121,7 @@ public final class LargeColumns {
               group++) {
             if (footer.rowCount(group) > 0) {
               add(footer, group, source, decoded);
+              largestPage = Math.max(largestPage, largestPage(footer, group));
               rows += footer.rowCount(group);
               stored +=
                   (long)
@@ -129,9 +137,9 @@ public final class LargeColumns {
         | CorruptFileException
         | UnsupportedFileException e) {
       LOG.debug("Planning {} without the sizes of its columns", relation.roots(), e);
-      return new Sizes(0, 0, Map.of());
+      return new Sizes(0, 0, 0, Map.of());
     }
-    return new Sizes(rows, stored, decoded);
+    return new Sizes(rows, stored, largestPage, decoded);
   }
 
   private static void add(Footer footer, int group, FileSource source, Map<String, Long> decoded)
@@ -145,6 +153,22 @@ public final class LargeColumns {
                   leaf.fixedWidth() * footer.chunk(group, leaf).valueCount());
       decoded.merge(leaf.path().get(0).toLowerCase(Locale.ROOT), bytes, Long::sum);
     }
+  }
+
+  /** Takes a chunk for one page unless the footer says otherwise. */
+  private static long largestPage(Footer footer, int group) {
+    long largest = 0;
+    for (SchemaNode leaf : footer.schema().leaves()) {
+      ChunkMetadata chunk = footer.chunk(group, leaf);
+      TypicalPages pages = TypicalPages.stated(chunk);
+      largest =
+          Math.max(
+              largest,
+              pages.dataPage() < 0
+                  ? chunk.uncompressedSize()
+                  : pages.dictionary() + pages.dataPage());
+    }
+    return largest;
   }
 
   /** Returns the largest files, which hold most of the bytes, of those that are cheap to list. */

@@ -19,6 +19,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.physical.ClusteredDistribution;
 import org.apache.spark.sql.catalyst.plans.physical.Distribution;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.UnspecifiedDistribution$;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -130,6 +131,11 @@ public final class LateFetchExec extends SparkPlan {
     List<Expression> keys = source.tasks() == 0 ? List.of() : fieldsOfReference("path", "row");
     return ScalaCollections.toScala(
         List.of(ScalaCollections.toScala(keys.stream().map(Plans::ascending).toList())));
+  }
+
+  @Override
+  public Partitioning outputPartitioning() {
+    return child.outputPartitioning();
   }
 
   private List<Expression> fieldsOfReference(String... names) {

@@ -113,7 +113,7 @@ class LargeValuesIT {
     jvm.run(
         spark -> {
           Dataset<Row> rows = spark.read().parquet(path);
-          assertThat(plan(topThree(rows))).contains("LateFetch");
+          assertThat(plan(topThree(rows))).contains("LateFetch").doesNotContain("Exchange");
           assertThat(plan(rows.where("id > 3"))).doesNotContain("LateFetch");
           assertThat(plan(rows.limit(3))).doesNotContain("LateFetch");
           assertThat(plan(rows.orderBy("blob").limit(3).select("blob")))

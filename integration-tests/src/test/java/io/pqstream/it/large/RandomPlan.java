@@ -60,7 +60,8 @@ final class RandomPlan {
           step(
               "top",
               rows.orderBy(col("key").multiply(37).mod(101).desc(), col("key"), col("id"))
-                  .limit(3 * modulus),
+                  // A high limit is fetched by many tasks, and its order restored.
+                  .limit(modulus % 2 == 0 ? 1000 : 3 * modulus),
               true);
       case 1 -> {
         String kind = List.of("inner", "left", "right", "full").get(random.nextInt(4));
