@@ -96,8 +96,11 @@ final class ReplaceDeltaReader extends ColumnarRule {
     }
     Sessions.joinFormatLists(spark);
     var format = new StreamingDeltaFormat((ParquetFileFormat) files.fileFormat());
-    return Plans.withFirstFields(
-        scan, Plans.copy(files, files.dataSchema(), format, files.options()));
+    var given =
+        overrulesNever(options)
+            ? ScalaCollections.with(files.options(), "fallback", "auto")
+            : files.options();
+    return Plans.withFirstFields(scan, Plans.copy(files, files.dataSchema(), format, given));
   }
 
   @Nullable String whyNotServed(DeltaFormat format) {
@@ -138,8 +141,21 @@ final class ReplaceDeltaReader extends ColumnarRule {
     return library.whyUnknown();
   }
 
+  private boolean isNever(Map<String, String> options) {
+    return PqStreamOptions.of(spark, options).fallback() == Fallback.NEVER;
+  }
+
+  /**
+   * Release 0.1.0's extension left Delta alone, so a job that has only the extension must not start
+   * to fail.
+   */
+  private boolean overrulesNever(Map<String, String> options) {
+    return isNever(options)
+        && !spark.sparkContext().getConf().get("spark.plugins", "").contains("PqStreamPlugin");
+  }
+
   private void leave(String scan, String reason, Map<String, String> options) {
-    if (PqStreamOptions.of(spark, options).fallback() == Fallback.NEVER) {
+    if (isNever(options) && !overrulesNever(options)) {
       throw new UnsupportedOperationException(
           "pqstream cannot stream %s: %s. With fallback=auto in place of never, Delta's own reader takes the table."
               .formatted(scan, reason));

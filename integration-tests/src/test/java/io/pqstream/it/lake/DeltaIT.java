@@ -363,6 +363,14 @@ class DeltaIT {
               "create table delta_unknown using delta tblproperties ('delta.feature.geospatial'='supported') as select 1L id");
           assertThatThrownBy(() -> ids(spark, "delta_unknown"))
               .hasMessageContaining("does not know the table feature geospatial");
+          // A job that has only the extension read this table before pqstream knew Delta.
+          String plugins = spark.sparkContext().conf().get("spark.plugins");
+          spark.sparkContext().conf().remove("spark.plugins");
+          try {
+            assertThat(ids(spark, "delta_unknown")).containsExactly(1L);
+          } finally {
+            spark.sparkContext().conf().set("spark.plugins", plugins);
+          }
           spark.conf().set("spark.pqstream.fallback", "auto");
           assertThat(scans.by("parquet", () -> ids(spark, "delta_unknown"))).containsExactly(1L);
 
