@@ -48,6 +48,8 @@ public final class SparkHome {
     command.addAll(List.of("-Xmx512m", "-XX:+UseG1GC", "-XX:+ExitOnOutOfMemoryError"));
     // These JVMs are too short-lived to repay the optimizing compiler.
     command.add("-XX:TieredStopAtLevel=1");
+    // That option also shrinks the code cache to 48 MB, which Spark overflows.
+    command.add("-XX:ReservedCodeCacheSize=240m");
     command.addAll(jvmOptions);
     command.addAll(List.of("-cp", HOME.resolve("conf") + File.pathSeparator + classPath()));
     command.add("org.apache.spark.deploy.SparkSubmit");

@@ -42,6 +42,8 @@ final class LakeSpark {
             "spark.sql.catalog.ice.type=hadoop",
             "spark.sql.catalog.ice.warehouse=" + Project.newScratchDirectory("iceberg"),
             "spark.sql.shuffle.partitions=2",
+            // Delta generates more classes for each snapshot than the usual 100.
+            "spark.sql.codegen.cache.maxEntries=1000",
             "spark.databricks.delta.snapshotPartitions=1")
         .forEach(setting -> options.add("--conf=" + setting));
     options.addAll(List.of(submitOptions));
