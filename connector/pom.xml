@@ -136,7 +136,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Most test code runs too briefly for the optimising compiler to pay. -->
-          <argLine>-Xmx2g -XX:TieredStopAtLevel=1 ${spark.jvm.options}</argLine>
+          <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m ${spark.jvm.options}</argLine>
           <forkCount>2</forkCount>
           <!-- Everything else must work without it. Its own tests fork a Spark that has it. -->
           <classpathDependencyExcludes>

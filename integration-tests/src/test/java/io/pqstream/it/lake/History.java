@@ -143,7 +143,7 @@ final class History {
           sql(
               library == Library.DELTA
                   ? "optimize " + table
-                  : "call ice.system.rewrite_data_files('%s', options => map('rewrite-all', 'true'))"
+                  : "call ice.system.rewrite_data_files(table => '%s', options => map('rewrite-all', 'true'))"
                       .formatted(table));
     }
   }
