@@ -1,12 +1,10 @@
 package io.pqstream.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.pqstream.PqStream;
-import io.pqstream.spark.schema.ExampleFile;
 import io.pqstream.testing.SharedSpark;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -93,21 +91,6 @@ class InspectCommandTest {
     assertThat(JSON.readTree(frame.stream().map(Row::json).toList().toString())).isEqualTo(rows);
     assertThat(Run.of("inspect", folder).out())
         .contains("Of 4 files: 1 streamed, 1 left to Spark, 2 unreadable");
-  }
-
-  @Test
-  void aShreddedVariantFallsBackEvenWithoutItsAnnotation() throws Exception {
-    assumeTrue(SharedSpark.session().version().startsWith("4"), "Spark has variants from 4.0 on");
-    new ExampleFile(
-            "optional group v { required binary metadata; optional binary value; optional int64 typed_value; }")
-        .key(
-            "org.apache.spark.sql.parquet.row.metadata",
-            """
-   {"type":"struct","fields":[{"name":"v","type":"variant","nullable":true,"metadata":{}}]}
-   """)
-        .write(folder.resolve("f.parquet"));
-
-    assertThat(Run.of("inspect", folder).out()).contains("falls back").contains("shredded");
   }
 
   @Test

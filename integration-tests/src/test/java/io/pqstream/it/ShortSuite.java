@@ -2,6 +2,7 @@ package io.pqstream.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.pqstream.PqStream;
 import io.pqstream.it.harness.SparkJvm;
@@ -73,6 +74,21 @@ abstract class ShortSuite {
   @AfterAll
   void stopSpark() {
     jvm.close();
+  }
+
+  @Test
+  void inspectKnowsThatAShreddedVariantWithoutItsAnnotationFallsBack(@TempDir Path folder) {
+    assumeFalse(jvm.call(SparkSession::version).startsWith("3."), "Spark has variants from 4.0 on");
+    String path = folder.resolve("variants").toString();
+    jvm.run(
+        spark -> {
+          spark.conf().set("spark.sql.variant.writeShredding.enabled", true);
+          spark.conf().set("spark.sql.variant.forceShreddingSchemaForTest", "a long");
+          spark.conf().set("spark.sql.parquet.variant.annotateLogicalType.enabled", false);
+          spark.sql("select parse_json('{\"a\": 1}') v").write().parquet(path);
+          assertThat(PqStream.inspect(spark, path).first().json())
+              .contains("falls back", "shredded");
+        });
   }
 
   @Test

@@ -80,7 +80,8 @@ final class DeferLargeColumns {
         || plan.isStreaming()
         || !plan.exists(CarryingOperators::mayDropRows)
         || !plan.deterministic()
-        || !PqStreamOptions.isOn(Setting.LATE_FETCH, spark, Map.of())) {
+        || !PqStreamOptions.isOn(Setting.LATE_FETCH, spark, Map.of())
+        || !plan.exists(this::hasLargeColumn)) {
       return plan;
     }
     Attempt attempt = new Attempt(plan);
@@ -92,6 +93,11 @@ final class DeferLargeColumns {
       rewritten = attempt.fetch(plan, attempt.visit(plan, false));
     } while (attempt.pinned.size() > pinned);
     return attempt.fetches ? rewritten : plan;
+  }
+
+  private boolean hasLargeColumn(LogicalPlan node) {
+    Fetchable leaf = leaves.find(node);
+    return leaf != null && !leaf.largeColumns().isEmpty();
   }
 
   private static Expression struct(List<Expression> fields) {

@@ -7,7 +7,9 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,15 @@ import org.jspecify.annotations.Nullable;
  * Seq} do. A method that is absent fails as a direct call would, with a {@link LinkageError}.
  */
 public final class ByName {
+  /** Rules call by name for every node of a plan, and listing a class's methods copies them all. */
+  private static final ClassValue<Map<String, List<Method>>> METHODS =
+      new ClassValue<>() {
+        @Override
+        protected Map<String, List<Method>> computeValue(Class<?> type) {
+          return Arrays.stream(type.getMethods()).collect(Collectors.groupingBy(Method::getName));
+        }
+      };
+
   private ByName() {}
 
   /** Calls the public method of {@code target} that has this name and accepts these arguments. */
@@ -43,10 +54,8 @@ public final class ByName {
   /** Takes the most specific overload, as a compiler would: a StructType is also a Seq. */
   private static Method find(Class<?> owner, String name, Object[] arguments) {
     Method best = null;
-    for (Method method : owner.getMethods()) {
-      if (method.getName().equals(name)
-          && accepts(method, arguments)
-          && (best == null || isAsSpecific(method, best))) {
+    for (Method method : METHODS.get(owner).getOrDefault(name, List.of())) {
+      if (accepts(method, arguments) && (best == null || isAsSpecific(method, best))) {
         best = method;
       }
     }
