@@ -48,6 +48,11 @@ public final class ScalaCollections {
     return copy;
   }
 
+  /** Returns a copy that is a {@code Seq} in the sense of either version. */
+  public static <T> scala.collection.immutable.Seq<T> immutable(scala.collection.Seq<T> seq) {
+    return toScala(toJava(seq));
+  }
+
   /** Returns a copy of {@code map} with one more entry. The method's return type differs. */
   public static <K, V> scala.collection.immutable.Map<K, V> with(
       scala.collection.immutable.Map<K, V> map, K key, V value) {

@@ -10,6 +10,8 @@ import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet$;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
@@ -201,5 +203,9 @@ public final class Terms {
         "getPartitionFiltersAndDataFilters",
         partitions,
         ScalaCollections.toScala(filters));
+  }
+
+  public static AttributeSet setOf(List<Attribute> columns) {
+    return AttributeSet$.MODULE$.apply(ScalaCollections.<Expression>toScala(columns));
   }
 }

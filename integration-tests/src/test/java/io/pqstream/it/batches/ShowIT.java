@@ -1,12 +1,10 @@
 package io.pqstream.it.batches;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pqstream.it.harness.Shown;
 import io.pqstream.it.harness.SparkJvm;
-import java.io.ByteArrayOutputStream;
-import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
@@ -36,23 +34,12 @@ class ShowIT {
             "struct(n, if(n = 2, null, struct(binary(repeat('z', n)), date'2020-01-01'))) fields");
   }
 
-  private static String shown(Dataset<Row> rows, int count, int truncate, boolean vertical) {
-    ByteArrayOutputStream printed = new ByteArrayOutputStream();
-    scala.Console.withOut(
-        new PrintStream(printed, true, UTF_8),
-        () -> {
-          rows.show(count, truncate, vertical);
-          return null;
-        });
-    return printed.toString(UTF_8);
-  }
-
   private static void showsAsSpark(SparkSession spark, int truncate, boolean vertical) {
     Dataset<Row> rows = everyLength(spark);
     spark.conf().set(BOUND, false);
-    String expected = shown(rows, 200, truncate, vertical);
+    String expected = Shown.text(rows, 200, truncate, vertical);
     spark.conf().set(BOUND, true);
-    assertThat(shown(rows, 200, truncate, vertical))
+    assertThat(Shown.text(rows, 200, truncate, vertical))
         .as("truncate %d", truncate)
         .isEqualTo(expected);
   }
@@ -86,7 +73,7 @@ class ShowIT {
                       .selectExpr("id", "binary(repeat(repeat('x', 10000), 1000 + int(id))) bytes")
                       .selectExpr("id", "struct(bytes, 'a.jpg' path) image")
                       .orderBy(expr("length(image.bytes)").desc());
-              assertThat(shown(rows, 60, 12, false))
+              assertThat(Shown.text(rows, 60, 12, false))
                   .contains("| 63|{[78 78 7...|", "|  4|{[78 78 7...|")
                   .doesNotContain("|  3|");
             });
@@ -103,7 +90,7 @@ class ShowIT {
                   .write()
                   .parquet(folder + "/t");
               Dataset<Row> rows = spark.read().parquet(folder + "/t").orderBy(expr("id").desc());
-              assertThat(shown(rows, 18, 12, false)).contains("|  2|[78 78 78...|");
+              assertThat(Shown.text(rows, 18, 12, false)).contains("|  2|[78 78 78...|");
             });
   }
 }

@@ -3,11 +3,9 @@ package io.pqstream.it.jobs;
 import static io.pqstream.it.jobs.Known.Fact.MAY_FAIL;
 import static io.pqstream.it.jobs.Known.Fact.ORDER;
 import static io.pqstream.it.jobs.Known.Fact.PARTITIONS;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.spark.sql.functions.expr;
 
-import java.io.ByteArrayOutputStream;
-import java.io.PrintStream;
+import io.pqstream.it.harness.Shown;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -77,20 +75,11 @@ final class Endings {
         new Ending(
             "show(%d, %d, %s)".formatted(count, truncate, vertical),
             known -> known.has(ORDER),
-            (rows, known, run) -> {
-              ByteArrayOutputStream printed = new ByteArrayOutputStream();
-              scala.Console.withOut(
-                  new PrintStream(printed, true, UTF_8),
-                  () -> {
-                    rows.show(count, truncate, vertical);
-                    return null;
-                  });
-              return printed
-                  .toString(UTF_8)
-                  .lines()
-                  .map(line -> line.length() > 1000 ? Lines.text(line) : line)
-                  .toList();
-            }));
+            (rows, known, run) ->
+                Shown.text(rows, count, truncate, vertical)
+                    .lines()
+                    .map(line -> line.length() > 1000 ? Lines.text(line) : line)
+                    .toList()));
   }
 
   Ending partitions() {

@@ -5,7 +5,6 @@ import io.pqstream.spark.shim.Plans;
 import io.pqstream.spark.shim.ScalaCollections;
 import io.pqstream.spark.shim.Terms;
 import io.pqstream.spark.shim.UnaryExec;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -13,7 +12,6 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
-import org.apache.spark.sql.catalyst.expressions.AttributeSet$;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -41,8 +39,8 @@ abstract class ComputeExec extends UnaryExec {
       scala.collection.Seq<Attribute> results,
       SparkPlan child) {
     super(child);
-    this.conditions = ScalaCollections.toScala(ScalaCollections.toJava(conditions));
-    this.results = ScalaCollections.toScala(ScalaCollections.toJava(results));
+    this.conditions = ScalaCollections.immutable(conditions);
+    this.results = ScalaCollections.immutable(results);
   }
 
   @Override
@@ -52,9 +50,9 @@ abstract class ComputeExec extends UnaryExec {
 
   @Override
   public AttributeSet producedAttributes() {
-    List<Expression> made = new ArrayList<>(ScalaCollections.toJava(results));
-    made.removeIf(column -> child.outputSet().contains((Attribute) column));
-    return AttributeSet$.MODULE$.apply(ScalaCollections.toScala(made));
+    List<Attribute> made = ScalaCollections.toJava(results);
+    made.removeIf(child.outputSet()::contains);
+    return Terms.setOf(made);
   }
 
   @Override

@@ -41,8 +41,8 @@ public final class ScanAggregateExec extends ComputeExec {
       Long budget,
       SparkPlan child) {
     super(conditions, results, child);
-    this.keys = ScalaCollections.toScala(ScalaCollections.toJava(keys));
-    this.calls = ScalaCollections.toScala(ScalaCollections.toJava(calls));
+    this.keys = ScalaCollections.immutable(keys);
+    this.calls = ScalaCollections.immutable(calls);
     this.budget = budget;
   }
 

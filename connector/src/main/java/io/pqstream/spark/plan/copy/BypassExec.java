@@ -1,49 +1,24 @@
 package io.pqstream.spark.plan.copy;
 
-import io.pqstream.spark.shim.ScalaCollections;
-import io.pqstream.spark.shim.UnaryExec;
 import io.pqstream.spark.write.Handover;
-import java.util.List;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
-import scala.collection.immutable.Seq;
 
 /** The lower end of a {@link Handover}: the scan's columns that Spark needs, and a number. */
-public final class BypassExec extends UnaryExec {
+public final class BypassExec extends HandoverExec {
   private static final long serialVersionUID = 1L;
-
-  private final Seq<Attribute> columns;
-  private final Handover handover;
 
   /** Spark copies a node through this constructor. */
   public BypassExec(scala.collection.Seq<Attribute> columns, Handover handover, SparkPlan child) {
-    super(child);
-    this.columns = ScalaCollections.toScala(ScalaCollections.toJava(columns));
-    this.handover = handover;
-  }
-
-  @Override
-  protected List<Object> fields() {
-    return List.of(columns, handover, child);
+    super(columns, handover, child);
   }
 
   @Override
   protected SparkPlan over(SparkPlan newChild) {
     return new BypassExec(columns, handover, newChild);
-  }
-
-  @Override
-  public Seq<Attribute> output() {
-    return columns;
-  }
-
-  @Override
-  public AttributeSet producedAttributes() {
-    return outputSet();
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.spark.conf.Setting;
 import io.pqstream.spark.shim.Commands;
 import io.pqstream.spark.shim.Nodes;
+import io.pqstream.spark.shim.Plans;
 import io.pqstream.spark.shim.ScalaCollections;
 import io.pqstream.spark.shim.Terms;
 import io.pqstream.spark.task.CopyHint;
@@ -186,14 +187,11 @@ public final class ScanToWriter extends Rule<SparkPlan> {
     return files.fileFormat() instanceof PqStreamFileFormat format
         ? Nodes.withRelation(
             v1,
-            files.copy(
-                files.location(),
-                files.partitionSchema(),
+            Plans.copy(
+                files,
                 files.dataSchema(),
-                files.bucketSpec(),
                 format.with(format.hints().withCopy(hint)),
-                files.options(),
-                files.sparkSession()))
+                files.options()))
         : node;
   }
 

@@ -1,57 +1,34 @@
 package io.pqstream.spark.plan.copy;
 
 import io.pqstream.spark.shim.ScalaCollections;
-import io.pqstream.spark.shim.UnaryExec;
 import io.pqstream.spark.write.Handover;
-import java.util.List;
 import java.util.Map;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.jspecify.annotations.Nullable;
-import scala.collection.immutable.Seq;
 
 /** The upper end of a {@link Handover}, which stands directly below the write. */
-public final class ScanToWriterExec extends UnaryExec {
+public final class ScanToWriterExec extends HandoverExec {
   private static final long serialVersionUID = 1L;
 
   /** The key of the metric. */
   public static final String BYTES_COPIED = "bytesCopied";
 
-  private final Seq<Attribute> columns;
-  private final Handover handover;
   private @Nullable SQLMetric copied;
 
   /** Spark copies a node through this constructor. */
   public ScanToWriterExec(
       scala.collection.Seq<Attribute> columns, Handover handover, SparkPlan child) {
-    super(child);
-    this.columns = ScalaCollections.toScala(ScalaCollections.toJava(columns));
-    this.handover = handover;
-  }
-
-  @Override
-  protected List<Object> fields() {
-    return List.of(columns, handover, child);
+    super(columns, handover, child);
   }
 
   @Override
   protected SparkPlan over(SparkPlan newChild) {
     return new ScanToWriterExec(columns, handover, newChild);
-  }
-
-  @Override
-  public Seq<Attribute> output() {
-    return columns;
-  }
-
-  @Override
-  public AttributeSet producedAttributes() {
-    return outputSet();
   }
 
   @Override

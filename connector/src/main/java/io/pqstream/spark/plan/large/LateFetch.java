@@ -4,13 +4,13 @@ import io.pqstream.spark.plan.scan.Observed;
 import io.pqstream.spark.report.PlanNotes;
 import io.pqstream.spark.shim.Nodes;
 import io.pqstream.spark.shim.ScalaCollections;
+import io.pqstream.spark.shim.Terms;
 import io.pqstream.spark.shim.UnaryPlan;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
-import org.apache.spark.sql.catalyst.expressions.AttributeSet$;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
@@ -35,8 +35,8 @@ public final class LateFetch extends UnaryPlan implements Observed.KeepsRows {
       FetchPlan plan,
       LogicalPlan child) {
     super(child);
-    this.twins = ScalaCollections.toScala(ScalaCollections.toJava(twins));
-    this.fetched = ScalaCollections.toScala(ScalaCollections.toJava(fetched));
+    this.twins = ScalaCollections.immutable(twins);
+    this.fetched = ScalaCollections.immutable(fetched);
     this.plan = plan;
   }
 
@@ -63,8 +63,7 @@ public final class LateFetch extends UnaryPlan implements Observed.KeepsRows {
 
   @Override
   public AttributeSet producedAttributes() {
-    return AttributeSet$.MODULE$.apply(
-        ScalaCollections.<Expression>toScala(ScalaCollections.toJava(fetched)));
+    return Terms.setOf(ScalaCollections.toJava(fetched));
   }
 
   @Override

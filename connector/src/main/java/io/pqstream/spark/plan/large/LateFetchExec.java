@@ -16,7 +16,6 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
-import org.apache.spark.sql.catalyst.expressions.AttributeSet$;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
@@ -62,8 +61,8 @@ public final class LateFetchExec extends UnaryExec {
       FetchPlan plan,
       SparkPlan child) {
     super(child);
-    this.twins = ScalaCollections.toScala(ScalaCollections.toJava(twins));
-    this.fetched = ScalaCollections.toScala(ScalaCollections.toJava(fetched));
+    this.twins = ScalaCollections.immutable(twins);
+    this.fetched = ScalaCollections.immutable(fetched);
     this.plan = plan;
   }
 
@@ -80,8 +79,7 @@ public final class LateFetchExec extends UnaryExec {
 
   @Override
   public AttributeSet producedAttributes() {
-    return AttributeSet$.MODULE$.apply(
-        ScalaCollections.<Expression>toScala(ScalaCollections.toJava(fetched)));
+    return Terms.setOf(ScalaCollections.toJava(fetched));
   }
 
   @Override

@@ -62,7 +62,7 @@ public final class HintedScan extends UnaryPlan implements SupportsSubquery, Obs
     super(child);
     this.hints = hints;
     this.decodedBytes = decodedBytes;
-    this.bounds = ScalaCollections.toScala(ScalaCollections.toJava(bounds));
+    this.bounds = ScalaCollections.immutable(bounds);
     this.targets = targets;
   }
 

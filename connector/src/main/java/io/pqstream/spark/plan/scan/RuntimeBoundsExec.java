@@ -43,7 +43,7 @@ public final class RuntimeBoundsExec extends UnaryExec {
   public RuntimeBoundsExec(
       scala.collection.Seq<Expression> sources, List<Target> targets, SparkPlan child) {
     super(child);
-    this.sources = ScalaCollections.toScala(ScalaCollections.toJava(sources));
+    this.sources = ScalaCollections.immutable(sources);
     this.targets = targets;
   }
 
