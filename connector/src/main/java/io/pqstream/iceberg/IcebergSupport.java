@@ -7,6 +7,7 @@ import io.pqstream.spark.conf.Setting;
 import io.pqstream.spark.plan.scan.ScannedTable;
 import io.pqstream.spark.plan.scan.TableFormat;
 import java.util.Map;
+import java.util.Set;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -18,9 +19,13 @@ public final class IcebergSupport {
 
   /** Puts pqstream before Iceberg's own Parquet code in this JVM, unless it is there already. */
   public static void install() {
-    if (IcebergLibrary.isPresent() && IcebergLibrary.whyUnknown() == null) {
+    if (isKnown()) {
       StreamingModel.install();
     }
+  }
+
+  private static boolean isKnown() {
+    return IcebergLibrary.isPresent() && IcebergLibrary.whyUnknown() == null;
   }
 
   /** Returns what shows Iceberg's tables to the rules. */
@@ -34,11 +39,16 @@ public final class IcebergSupport {
 
       @Override
       public @Nullable ScannedTable find(SparkSession spark, LogicalPlan leaf) {
-        ScannedTable table =
-            IcebergLibrary.isPresent() && IcebergLibrary.whyUnknown() == null
-                ? IcebergTable.of(spark, leaf)
-                : null;
+        ScannedTable table = isKnown() ? IcebergTable.of(spark, leaf) : null;
         return table != null && whyNotServed(spark) == null ? table : null;
+      }
+
+      @Override
+      public @Nullable Set<String> inspectedOnWrite(
+          SparkSession spark, org.apache.spark.sql.connector.catalog.Table table) {
+        return isKnown() && whyNotServed(spark) == null
+            ? IcebergTable.partitionSources(table)
+            : null;
       }
     };
   }

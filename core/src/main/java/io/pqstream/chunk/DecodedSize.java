@@ -3,6 +3,8 @@ package io.pqstream.chunk;
 import io.pqstream.format.ChunkMetadata;
 import io.pqstream.format.PageHeaderReader;
 import io.pqstream.format.PageInfo;
+import io.pqstream.format.PhysicalType;
+import io.pqstream.format.SchemaNode;
 import java.io.IOException;
 
 /** Estimates what a chunk's values take once they are decoded. */
@@ -18,8 +20,11 @@ public final class DecodedSize {
   }
 
   /** Also reads the header of a dictionary whose entries may be large. */
-  public static long of(Chunk chunk) throws IOException {
+  public static long of(Chunk chunk, SchemaNode leaf) throws IOException {
     ChunkMetadata metadata = chunk.metadata();
+    if (leaf.type() != PhysicalType.BYTE_ARRAY) {
+      return Math.max(metadata.uncompressedSize(), leaf.fixedWidth() * metadata.valueCount());
+    }
     boolean mayRepeatLargeValues =
         metadata.valueBytes() == 0
             && metadata.usesOnlyDictionary()

@@ -9,15 +9,23 @@ import org.xerial.snappy.Snappy;
 final class SnappyBlocks {
   private SnappyBlocks() {}
 
+  /** Returns the size that the first bytes of a block declare. */
+  static long statedSize(byte[] in, int offset, int length) {
+    NativeCodec.SNAPPY.require();
+    try {
+      return Integer.toUnsignedLong(Snappy.uncompressedLength(in, offset, length));
+    } catch (IOException e) {
+      throw CodecErrors.of(SNAPPY, "it does not start with its size", e);
+    }
+  }
+
   /** Returns how many bytes it wrote. The caller has checked that both ranges are in bounds. */
   static int decompress(
       byte[] in, int inOffset, int inLength, byte[] out, int outOffset, int outLength) {
-    NativeCodec.SNAPPY.require();
-    try {
-      // The native code writes as many bytes as the block declares, whatever the array holds.
-      int declared = Snappy.uncompressedLength(in, inOffset, inLength);
+    try { // The native code writes as many bytes as the block declares, whatever the array holds.
+      long declared = statedSize(in, inOffset, inLength);
       if (declared != outLength) {
-        throw CodecErrors.wrongSize(SNAPPY, Integer.toUnsignedLong(declared), outLength);
+        throw CodecErrors.wrongSize(SNAPPY, declared, outLength);
       }
       return Snappy.uncompress(in, inOffset, inLength, out, outOffset);
     } catch (IOException e) {

@@ -24,6 +24,7 @@ final class ZstdFrames extends InputStream {
   private long chargedBuffers;
   private boolean inFrame;
   private int checksumLength;
+  private long statedSize;
 
   /** How many bytes may pass before the next header. */
   private int cleared;
@@ -61,6 +62,15 @@ final class ZstdFrames extends InputStream {
     return count;
   }
 
+  /** Passes over all frames, and returns the sum of their sizes unless one states none. */
+  long passAll(byte[] scratch) throws IOException {
+    int count;
+    do {
+      count = read(scratch, 0, scratch.length);
+    } while (count >= 0);
+    return statedSize;
+  }
+
   private void nextFrame() throws IOException {
     while (input.remaining() > 0) {
       long magic = input.peekNumber(0, 4);
@@ -90,6 +100,7 @@ final class ZstdFrames extends InputStream {
     if (contentSize < 0 || contentSize > pageSize) {
       throw CodecErrors.tooLong(ZSTD, pageSize);
     }
+    statedSize = sizeWidth == 0 || statedSize < 0 ? StatedSizes.UNKNOWN : statedSize + contentSize;
     long window = singleSegment ? contentSize : Math.min(contentSize, narrowWindow());
     // Beside the window the library keeps one block of input and two of output.
     long buffers = window + 3 * Math.min(window, LARGEST_BLOCK);

@@ -35,6 +35,15 @@ public final class Rows {
     return this;
   }
 
+  /** Becomes the first {@code size} of some numbers, which stay the caller's. */
+  public Rows show(int[] ascending, int size) {
+    numbers = ascending;
+    count = size;
+    counted = 0;
+    isAll = false;
+    return this;
+  }
+
   /** Returns those of {@code among} in which a condition is true: that object, or else this one. */
   public Rows where(Numbers condition, Rows among) {
     return where(condition, 0, among);

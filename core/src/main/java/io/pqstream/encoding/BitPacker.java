@@ -13,19 +13,34 @@ final class BitPacker {
   static void pack(int[] values, int offset, int count, int bitWidth, ByteBuilder out) {
     int at = out.extend((count + 7) / 8 * bitWidth);
     byte[] bytes = out.array();
-    long pending = 0;
-    int pendingBits = 0;
-    for (int i = offset; i < offset + count; i++) {
-      pending |= Integer.toUnsignedLong(values[i]) << pendingBits;
-      pendingBits += bitWidth;
-      if (pendingBits >= Integer.SIZE) {
-        LittleEndian.putInt(bytes, at, (int) pending);
-        at += Integer.BYTES;
-        pending >>>= Integer.SIZE;
-        pendingBits -= Integer.SIZE;
+    int i = offset;
+    int end = offset + count;
+    // Each store may reach past what it means to write, at most into the builder's slack.
+    for (; bitWidth <= 2 * Byte.SIZE && i <= end - 8; i += 8, at += bitWidth) {
+      long low = packFour(values, i, bitWidth);
+      long high = packFour(values, i + 4, bitWidth);
+      int lowBits = 4 * bitWidth;
+      LittleEndian.putLong(bytes, at, low | high << (lowBits - 1) << 1);
+      if (bitWidth > Byte.SIZE) {
+        LittleEndian.putLong(bytes, at + Long.BYTES, high >>> (Long.SIZE - lowBits));
       }
     }
+    long pending = 0;
+    for (int pendingBits = 0; i < end; i++) {
+      pending |= Integer.toUnsignedLong(values[i]) << pendingBits;
+      pendingBits += bitWidth;
+      LittleEndian.putLong(bytes, at, pending);
+      at += pendingBits >>> 3;
+      pending >>>= pendingBits & ~7;
+      pendingBits &= 7;
+    }
     finish(pending, at, out);
+  }
+
+  private static long packFour(int[] values, int from, int bitWidth) {
+    long low = values[from] | (long) values[from + 1] << bitWidth;
+    long high = values[from + 2] | (long) values[from + 3] << bitWidth;
+    return low | high << (2 * bitWidth);
   }
 
   /** Appends a multiple of eight values of up to 64 bits. */

@@ -12,6 +12,10 @@ import java.util.Arrays;
 public final class DictionaryEncoder {
   private static final int[] EMPTY = {};
   private static final int SMALLEST_TABLE = 32;
+
+  /** Up to this size a table is at most an eighth full, since each collision is mispredicted. */
+  private static final int LARGEST_SPARSE_TABLE = 1 << 15;
+
   private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
   private final Account account;
@@ -67,63 +71,76 @@ public final class DictionaryEncoder {
   }
 
   private boolean encodeNumbers(PlainValues values, int[] ids) {
-    for (int i = 0; i < values.count(); i++) {
+    int width = values.width();
+    for (int i = firstProbes(values, 0, ids);
+        i < values.count();
+        i = firstProbes(values, i + 1, ids)) {
       long value = values.number(i);
-      int slot = firstSlot(value);
-      int id = table[slot] - 1;
-      while (id >= 0 && entries.number(id) != value) {
-        slot = nextSlot(slot);
-        id = table[slot] - 1;
+      int slot = firstSlot(value, table);
+      while (table[slot] != 0 && entries.number(table[slot] - 1) != value) {
+        slot = nextSlot(slot, value);
       }
-      if (id < 0) {
-        id = add(values, i * values.width(), values.width(), slot);
-        if (id < 0) {
-          return false;
-        }
+      ids[i] = table[slot] == 0 ? add(values, i * width, width, slot) : table[slot] - 1;
+      if (ids[i] < 0) {
+        return false;
       }
-      ids[i] = id;
     }
     return true;
   }
 
-  private boolean encodeBytes(PlainValues values, int[] ids) {
-    int position = 0;
-    for (int i = 0; i < values.count(); i++) {
-      int start = values.start(position);
-      int length = values.length(position);
-      int slot = firstSlot(hash(values, start, length));
-      int id = table[slot] - 1;
-      while (id >= 0 && !entryEquals(positions[id], values, start, length)) {
-        slot = nextSlot(slot);
-        id = table[slot] - 1;
-      }
-      if (id < 0) {
-        id = add(values, start, length, slot);
-        if (id < 0) {
-          return false;
-        }
+  /**
+   * Gives ids from an index on, and returns that of the first value which is not in its first slot.
+   */
+  private int firstProbes(PlainValues values, int from, int[] ids) {
+    byte[] bytes = values.bytes().array();
+    byte[] known = entries.bytes().array();
+    int[] slots = table;
+    int width = values.width();
+    int count = values.count();
+    for (int i = from; i < count; i++) {
+      long value = PlainValues.number(bytes, i, width);
+      int id = slots[firstSlot(value, slots)] - 1;
+      if (id < 0 || PlainValues.number(known, id, width) != value) {
+        return i;
       }
       ids[i] = id;
+    }
+    return count;
+  }
+
+  private boolean encodeBytes(PlainValues values, int[] ids) {
+    byte[] bytes = values.bytes().array();
+    int width = values.width();
+    for (int i = 0, position = 0, count = values.count(); i < count; i++) {
+      int start = PlainValues.start(position, width);
+      int length = PlainValues.length(bytes, position, width);
+      // Hashing a value that cannot fit would be in vain.
+      if (length > limit) {
+        return false;
+      }
+      long hash = hash(bytes, start, length);
+      int slot = firstSlot(hash, table);
+      int id = table[slot] - 1;
+      while (id >= 0 && !entryEquals(positions[id], bytes, start, length)) {
+        slot = nextSlot(slot, hash);
+        id = table[slot] - 1;
+      }
+      ids[i] = id < 0 ? add(values, start, length, slot) : id;
+      if (ids[i] < 0) {
+        return false;
+      }
       position = start + length;
     }
     return true;
   }
 
-  private boolean entryEquals(int position, PlainValues values, int start, int length) {
-    if (entries.length(position) != length) {
-      return false;
-    }
+  private boolean entryEquals(int position, byte[] bytes, int start, int length) {
+    byte[] known = entries.bytes().array();
     int from = entries.start(position);
-    if (length <= Long.BYTES) {
-      return entries.word(from, length) == values.word(start, length);
-    }
-    return Arrays.equals(
-        entries.bytes().array(),
-        from,
-        from + length,
-        values.bytes().array(),
-        start,
-        start + length);
+    return entries.length(position) == length
+        && (length <= Long.BYTES
+            ? PlainValues.word(known, from, length) == PlainValues.word(bytes, start, length)
+            : Arrays.equals(known, from, from + length, bytes, start, start + length));
   }
 
   /** Adds an entry at an empty slot and returns its id, or -1 if it does not fit. */
@@ -133,16 +150,19 @@ public final class DictionaryEncoder {
     if (length > limit - entries.start(position)) {
       return -1;
     }
-    int to = entries.add(length);
-    System.arraycopy(values.bytes().array(), start, entries.bytes().array(), to, length);
+    entries.add(values.bytes().array(), start, length);
     if (!numeric) {
       positions[id] = position;
     }
     table[slot] = id + 1;
-    if (entries.count() == table.length / 2) {
+    if (entries.count() == capacity(table.length)) {
       growTable();
     }
     return id;
+  }
+
+  private static int capacity(int slots) {
+    return slots < LARGEST_SPARSE_TABLE ? slots / 8 : slots / 2;
   }
 
   private void growTable() {
@@ -151,39 +171,41 @@ public final class DictionaryEncoder {
     table = EMPTY;
     table = account.allocateInts(slots);
     if (!numeric) {
-      int[] grown = account.allocateInts(slots / 2);
+      int[] grown = account.allocateInts(capacity(slots));
       System.arraycopy(positions, 0, grown, 0, entries.count());
       account.free(positions);
       positions = grown;
     }
     for (int id = 0; id < entries.count(); id++) {
-      int slot = firstSlot(numeric ? entries.number(id) : hashOfEntry(positions[id]));
+      long key = numeric ? entries.number(id) : hashOfEntry(positions[id]);
+      int slot = firstSlot(key, table);
       while (table[slot] != 0) {
-        slot = nextSlot(slot);
+        slot = nextSlot(slot, key);
       }
       table[slot] = id + 1;
     }
   }
 
   private long hashOfEntry(int position) {
-    return hash(entries, entries.start(position), entries.length(position));
+    return hash(entries.bytes().array(), entries.start(position), entries.length(position));
   }
 
-  private static long hash(PlainValues values, int start, int length) {
-    long hash = length ^ values.word(start, length);
+  private static long hash(byte[] bytes, int start, int length) {
+    long hash = length ^ PlainValues.word(bytes, start, length);
     for (int done = Long.BYTES; done < length; done += Long.BYTES) {
-      hash = mix(hash) ^ values.word(start + done, length - done);
+      hash = mix(hash) ^ PlainValues.word(bytes, start + done, length - done);
     }
     return hash;
   }
 
-  /** Two rounds, since one leaves keys with a common stride in clusters. */
-  private int firstSlot(long key) {
-    return (int) ((mix(key) * GOLDEN_RATIO) >>> Long.numberOfLeadingZeros(table.length - 1L));
+  /** Spreads consecutive numbers, such as days and codes, with hardly any collision. */
+  private static int firstSlot(long key, int[] table) {
+    return (int) ((key * GOLDEN_RATIO) >>> Long.numberOfLeadingZeros(table.length - 1L));
   }
 
-  private int nextSlot(int slot) {
-    return (slot + 1) & (table.length - 1);
+  /** Each key has a step of its own, since some strides leave the first slots in clusters. */
+  private int nextSlot(int slot, long key) {
+    return (slot + ((int) mix(mix(key)) | 1)) & (table.length - 1);
   }
 
   private static long mix(long value) {

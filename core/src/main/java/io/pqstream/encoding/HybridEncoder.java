@@ -1,5 +1,7 @@
 package io.pqstream.encoding;
 
+import io.pqstream.format.LittleEndian;
+
 /**
  * Writes the hybrid of run-length encoding and bit packing that holds levels and dictionary ids.
  */
@@ -7,7 +9,7 @@ public final class HybridEncoder {
   private static final int GROUP = 8;
 
   /** The most packed values that a header of one byte counts. Other writers stop there too. */
-  private static final int LONGEST_PACKED_RUN = 63 * GROUP;
+  public static final int LONGEST_PACKED_RUN = 63 * GROUP;
 
   private HybridEncoder() {}
 
@@ -36,6 +38,43 @@ public final class HybridEncoder {
       }
     }
     encodePacked(values, unwritten, count, bitWidth, out);
+  }
+
+  /**
+   * The same for levels, whose long runs it passes eight at a time.
+   *
+   * @param scratch has room for the {@link #LONGEST_PACKED_RUN}
+   * @param histogram counts each level
+   */
+  public static void encode(
+      byte[] levels, int count, int[] scratch, int[] histogram, ByteBuilder out) {
+    int bitWidth = bitWidth(histogram.length - 1);
+    int packed = 0;
+    for (int at = 0; at < count; ) {
+      long eight = levels[at] * 0x0101_0101_0101_0101L;
+      int end = at;
+      while (end <= count - GROUP && LittleEndian.getLong(levels, end) == eight) {
+        end += GROUP;
+      }
+      if (end > at || packed == LONGEST_PACKED_RUN) {
+        encodePacked(scratch, 0, packed, bitWidth, out);
+        packed = 0;
+      }
+      if (end > at) {
+        while (end < count && levels[end] == levels[at]) {
+          end++;
+        }
+        encodeRepeat(levels[at], end - at, bitWidth, out);
+        histogram[levels[at]] += end - at;
+        at = end;
+      } else {
+        for (end = Math.min(count, at + GROUP); at < end; at++) {
+          scratch[packed++] = levels[at];
+          histogram[levels[at]]++;
+        }
+      }
+    }
+    encodePacked(scratch, 0, packed, bitWidth, out);
   }
 
   /** Appends one value, {@code count} times. */

@@ -56,6 +56,12 @@ public final class PlainValues {
     return start;
   }
 
+  /** Adds a copy of a value. */
+  public void add(byte[] source, int offset, int length) {
+    int start = add(length);
+    System.arraycopy(source, offset, bytes.array(), start, length);
+  }
+
   /** Adds {@code more} values of fixed width to be filled, and returns where they start. */
   public int extend(int more) {
     int start = bytes.extend((long) more * width);
@@ -71,24 +77,41 @@ public final class PlainValues {
 
   /** Returns where the bytes of the value at a position start. */
   public int start(int position) {
+    return start(position, width);
+  }
+
+  /**
+   * Like the other static methods, this is for hot loops, which keep the array and the width at
+   * hand.
+   */
+  public static int start(int position, int width) {
     return width == VARIABLE_WIDTH ? position + Integer.BYTES : position;
   }
 
   public int length(int position) {
-    return width == VARIABLE_WIDTH ? LittleEndian.getInt(bytes.array(), position) : width;
+    return length(bytes.array(), position, width);
+  }
+
+  public static int length(byte[] bytes, int position, int width) {
+    return width == VARIABLE_WIDTH ? LittleEndian.getInt(bytes, position) : width;
   }
 
   /** Returns the first eight bytes from {@code start}, with zeros after {@code length} of them. */
-  public long word(int start, int length) {
-    long mask = length >= Long.BYTES ? -1 : (1L << (length * Byte.SIZE)) - 1;
-    return LittleEndian.getLong(bytes.array(), start) & mask;
+  public static long word(byte[] bytes, int start, int length) {
+    // Two shifts, because Java takes a shift by 64 for one by 0.
+    int half = Math.min(length, Long.BYTES) * Byte.SIZE / 2;
+    return LittleEndian.getLong(bytes, start) & ~(-1L << half << half);
   }
 
   /** Returns the number at an index, of values that are four or eight bytes wide. */
   public long number(int index) {
+    return number(bytes.array(), index, width);
+  }
+
+  public static long number(byte[] bytes, int index, int width) {
     return width == Long.BYTES
-        ? LittleEndian.getLong(bytes.array(), index * Long.BYTES)
-        : LittleEndian.getInt(bytes.array(), index * Integer.BYTES);
+        ? LittleEndian.getLong(bytes, index * Long.BYTES)
+        : LittleEndian.getInt(bytes, index * Integer.BYTES);
   }
 
   /** Keeps only the first {@code newCount} values, which end at {@code position}. */

@@ -148,6 +148,16 @@ public final class Footer {
     return firstRows[rowGroup];
   }
 
+  /** Returns the row group that has a row, or their number for a row past the last. */
+  public int rowGroupOf(long row) {
+    int found = Arrays.binarySearch(firstRows, row);
+    int group = found >= 0 ? found : -found - 2;
+    while (group < rowGroupCount() && rowCount(group) == 0) {
+      group++;
+    }
+    return group;
+  }
+
   /** Returns the value that the writer stored under {@code key}, if any. */
   public @Nullable String keyValue(String key) {
     return keyValue(header, key);

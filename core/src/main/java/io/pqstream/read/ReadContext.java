@@ -32,9 +32,14 @@ public final class ReadContext implements Closeable {
 
   /** Works within what is left of the workspace's budget. The caller closes the workspace. */
   public ReadContext(Workspace workspace, ReadOptions options) {
+    this(workspace, options, workspace.budget().available());
+  }
+
+  /** Works within {@code bytes}, or a quarter of the workspace's budget if that is more. */
+  public ReadContext(Workspace workspace, ReadOptions options, long bytes) {
     MemoryBudget budget = workspace.budget();
     this.options = options;
-    this.room = Math.max(budget.available(), budget.limit() / 4);
+    this.room = Math.max(bytes, budget.limit() / 4);
     this.pages =
         new PageContext(
             workspace,

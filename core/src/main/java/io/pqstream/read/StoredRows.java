@@ -45,12 +45,13 @@ public final class StoredRows implements Closeable {
   private int mostRows;
 
   /**
-   * Starts before the first row. The caller closes {@code file}, after this.
+   * Starts before the first row of some row groups. The caller closes {@code file}, after this.
    *
    * @throws CorruptFileException if a column is newer than this reader
    */
-  public StoredRows(ReadContext context, FileSource file, Footer footer) {
-    this(context, file, footer, footer.schema().leaves(), everyRow(footer));
+  public StoredRows(
+      ReadContext context, FileSource file, Footer footer, int fromGroup, int toGroup) {
+    this(context, file, footer, footer.schema().leaves(), everyRow(footer, fromGroup, toGroup));
   }
 
   /** Reads some leaves, given in the file's order, at the planned rows. */
@@ -78,9 +79,9 @@ public final class StoredRows implements Closeable {
     fetcher.widen();
   }
 
-  private static List<PlannedGroup> everyRow(Footer footer) {
+  private static List<PlannedGroup> everyRow(Footer footer, int fromGroup, int toGroup) {
     List<PlannedGroup> plan = new ArrayList<>();
-    for (int index = 0; index < footer.rowGroupCount(); index++) {
+    for (int index = fromGroup; index < toGroup; index++) {
       if (footer.rowCount(index) > 0) {
         plan.add(
             new PlannedGroup(

@@ -36,6 +36,9 @@ interface ByteArrays {
 
     @Override
     public long totalLength(int from, int to) {
+      if (vector.nullCount() == 0) {
+        return vector.totalLength(from, to);
+      }
       long total = 0;
       for (int slot = from; slot < to; slot++) {
         total += vector.isNull(slot) ? 0 : vector.length(slot);
@@ -47,10 +50,7 @@ interface ByteArrays {
     public void addTo(PlainValues values, int from, int to) {
       for (int slot = from; slot < to; slot++) {
         if (!vector.isNull(slot)) {
-          int length = vector.length(slot);
-          int start = values.add(length);
-          System.arraycopy(
-              vector.array(slot), vector.offset(slot), values.bytes().array(), start, length);
+          values.add(vector.array(slot), vector.offset(slot), vector.length(slot));
         }
       }
     }

@@ -19,6 +19,7 @@ public final class ColumnTotals {
   private long nans;
   private long storedBytes;
   private @Nullable ValueRange extremes;
+  private boolean lacksBounds;
 
   ColumnTotals(BoundOrder order, int boundBytes) {
     this.order = order;
@@ -36,9 +37,21 @@ public final class ColumnTotals {
     if (boundBytes > 0 && page.hasValues()) {
       boolean exact = known != null && !floating && known.min().isExact() && known.max().isExact();
       ValueRange range = exact ? known : PageRanges.extremes(values, order, boundBytes);
-      if (range != null) {
-        extremes = extremes == null ? range : extremes.union(range, order);
-      }
+      widen(range);
+    }
+  }
+
+  /** Takes a page of byte arrays that was copied, whose bounds may be looser than its values. */
+  void addStoredPage(PageSummary page) {
+    entries += page.entries;
+    nulls += page.nulls;
+    lacksBounds |= page.hasValues() && page.range == null;
+    widen(boundBytes > 0 ? page.range : null);
+  }
+
+  private void widen(@Nullable ValueRange range) {
+    if (range != null) {
+      extremes = extremes == null ? range : extremes.union(range, order);
     }
   }
 
@@ -65,10 +78,10 @@ public final class ColumnTotals {
   }
 
   /**
-   * Returns the least and the greatest value that is not NaN, or null if there is none. Of a byte
+   * Returns the least and the greatest value that is not NaN, or null if none is known. Of a byte
    * array, only the bytes that were asked for are sure to be there and right.
    */
   public @Nullable ValueRange extremes() {
-    return extremes;
+    return lacksBounds ? null : extremes;
   }
 }

@@ -3,9 +3,7 @@ package io.pqstream.write;
 import io.pqstream.crypto.ChunkSeals;
 import io.pqstream.encoding.DictionaryEncoder;
 import io.pqstream.encoding.PlainValues;
-import io.pqstream.format.ByteSource;
 import io.pqstream.format.Codec;
-import io.pqstream.format.Encoding;
 import io.pqstream.format.PageInfo;
 import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
@@ -16,12 +14,11 @@ import io.pqstream.format.write.FileEncryption;
 import io.pqstream.format.write.FileOutput;
 import io.pqstream.format.write.FileTrailer;
 import io.pqstream.format.write.PageSummary;
-import io.pqstream.memory.ChunkedBuffer;
 import io.pqstream.memory.Closeables;
 import io.pqstream.memory.SpillArea;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -51,8 +48,8 @@ final class ColumnWriter implements Closeable {
   private final int pageLimit;
   private final OpenPage page;
   private final DictionaryEncoder dictionary;
-  private final ChunkedBuffer dictionaryPage;
-  private final ChunkedBuffer dataPages;
+  private final FinishedPages finished;
+  private final OwedRows owed = new OwedRows();
   private final @Nullable BloomFilterWriter bloomFilter;
   private final @Nullable FileEncryption encryption;
   private int rowGroup;
@@ -92,8 +89,7 @@ final class ColumnWriter implements Closeable {
     this.dictionary =
         new DictionaryEncoder(
             leaf.fixedWidth(), context.fitDictionary(file.dictionarySize()), context.openMemory());
-    this.dictionaryPage = context.newBuffer(spill);
-    this.dataPages = context.newBuffer(spill);
+    this.finished = new FinishedPages(context.newBuffer(spill), context.newBuffer(spill));
     ColumnOptions.BloomFilter bloom = options.bloomFilter();
     this.bloomFilter =
         bloom == null || leaf.type() == PhysicalType.BOOLEAN
@@ -120,18 +116,25 @@ final class ColumnWriter implements Closeable {
     return file.pageRows() - page.rows();
   }
 
+  /** Returns how many rows can be added before the chunk might have too many pages. */
+  long rowsLeftInChunk() {
+    return hasTooManyPages()
+        ? 1
+        : page.isOwed() ? MOST_PAGES - pageCount - owed.pages() : Long.MAX_VALUE;
+  }
+
   boolean hasTooManyPages() {
-    return pageCount >= MOST_PAGES;
+    return pageCount + owed.pages() >= MOST_PAGES;
   }
 
   /** Returns what the chunk would take in the file if its open parts were not compressed. */
   long bufferedSize() {
-    return finishedSize + page.size();
+    return finishedSize + page.size() + owed.size().stored();
   }
 
   /** Returns what the chunk's entries take before they are encoded. */
   long dataSize() {
-    return finishedDataSize + page.size();
+    return finishedDataSize + page.size() + owed.size().data();
   }
 
   /** Encodes and compresses the open page, if it has entries. */
@@ -142,16 +145,20 @@ final class ColumnWriter implements Closeable {
     finishedDataSize += page.size();
     PageSummary summary = summarize();
     if (totals != null) {
-      totals.addPage(summary, page.values());
+      totals.addPage(summary, page.distinctValues());
     }
     PageEncoder.Values values = encodeValues();
     PageEncoder.Levels levels = context.encoder().encodeLevels(page, file.version2(), summary);
     summary.encoding = values.encoding();
     context
         .assembler()
-        .addDataPage(summary, levels, values.bytes(), file, options, seals(pageCount), dataPages);
+        .addDataPage(
+            summary, levels, values.bytes(), file, options, seals(pageCount), finished.data);
     context.resetEncoder();
     pageCount++;
+    if (!dictionaryOpen) {
+      finished.passOn();
+    }
     countFinished();
     if (page.size() > 2L * pageLimit) {
       page.release();
@@ -168,45 +175,53 @@ final class ColumnWriter implements Closeable {
     return pageCount == 0 && page.entries() == 0;
   }
 
-  /** Tells whether a data page of another file is like this column's own, and can be checked. */
-  boolean mightHaveMade(PageInfo header, int rows) {
-    return header.kind() == PageInfo.Kind.DATA_V1
-        && header.crc() != PageInfo.NO_CRC
-        && (leaf.definitionLevel() == 0 || header.definitionEncoding() == Encoding.RLE)
-        && (leaf.repetitionLevel() == 0 || header.repetitionEncoding() == Encoding.RLE)
-        && rows <= file.pageRows()
-        && CopyRules.isAbout(
-            header.uncompressedSize() - header.uncompressedSize() / rows, file.pageSize());
+  OwnPages ownPages() {
+    return new OwnPages(leaf, file, options, encryption != null);
   }
 
-  boolean mightHaveMadeDictionary(PageInfo header) {
-    return header.kind() == PageInfo.Kind.DICTIONARY
-        && header.crc() != PageInfo.NO_CRC
-        && (header.encoding() == Encoding.PLAIN || header.encoding() == Encoding.PLAIN_DICTIONARY)
-        && (leaf.fixedWidth() == 0
-            || (long) leaf.fixedWidth() * header.valueCount() == header.uncompressedSize())
-        && CopyRules.isAbout(header.uncompressedSize(), file.dictionarySize());
+  /** Adds rows that stay in their file for now. See {@link OwedRows#add}. */
+  void owe(StoredChunk chunk, long start, long end, Size size, long pages) {
+    owed.add(chunk, start, end, size, pages);
+    page.setOwed(true);
   }
 
-  /**
-   * Appends a page of another file as it is compressed. No page that is encoded later uses a
-   * dictionary.
-   */
-  void addStoredPage(PageSummary summary, PageInfo header, ByteSource source) throws IOException {
-    finishPage();
-    closeDictionary();
-    if (header.kind() == PageInfo.Kind.DICTIONARY) {
-      context.assembler().addStoredPage(summary, header, source, file, dictionaryPage);
-    } else {
-      context.assembler().addStoredPage(summary, header, source, file, dataPages);
-      pageCount++;
+  OwedRows owed() {
+    return owed;
+  }
+
+  /** Takes the rows that are owed, so that others can follow them. */
+  void settle(StoredReader reader) throws IOException {
+    page.setOwed(false);
+    for (OwedRows.Run run : owed.takeAll()) {
+      reader.copy(run, this);
     }
     countFinished();
   }
 
+  /**
+   * Begins a page of another file, and returns where its body goes as it is compressed. No page
+   * that is encoded later uses a dictionary.
+   */
+  OutputStream startStoredPage(PageSummary summary, PageInfo stored) throws IOException {
+    finishPage();
+    closeDictionary();
+    byte[] header = PageAssembler.headerOfStored(summary, stored, file);
+    boolean isDictionary = stored.kind() == PageInfo.Kind.DICTIONARY;
+    if (!isDictionary) {
+      pageCount++;
+      finishedDataSize += Math.max(stored.uncompressedSize(), summary.valueBytes);
+      if (totals != null) {
+        totals.addStoredPage(summary);
+      }
+    }
+    OutputStream target = finished.startStored(summary, isDictionary);
+    target.write(header);
+    return target;
+  }
+
   /** Starts the chunk anew, which has nothing but stored pages. */
   void discardChunk() throws IOException {
-    Closeables.closeAll(List.of(dictionaryPage, dataPages));
+    finished.close();
     startChunk();
   }
 
@@ -226,14 +241,18 @@ final class ColumnWriter implements Closeable {
   }
 
   /** Writes the chunk and starts the next. Its indexes go to the trailer. */
-  void writeChunk(FileOutput out, FileTrailer trailer) throws IOException {
+  void writeChunk(FileOutput out, FileTrailer trailer, StoredReader reader, long rows)
+      throws IOException {
+    long chunkOffset = out.position();
+    finished.startTurn(out);
+    settle(reader);
     finishPage();
     page.release();
     closeDictionary();
-    List<PageSummary> pages = new ArrayList<>();
-    long chunkOffset = out.position();
-    transfer(dictionaryPage, out, pages);
-    transfer(dataPages, out, pages);
+    List<PageSummary> pages = finished.endTurn();
+    if (pages.stream().mapToLong(each -> each.rows).sum() != rows) {
+      throw new IllegalStateException("Column " + leaf + " lacks some of its " + rows + " rows");
+    }
     trailer.addChunk(layout, chunkOffset, pages);
     if (totals != null) {
       totals.addStoredBytes(out.position() - chunkOffset);
@@ -253,7 +272,7 @@ final class ColumnWriter implements Closeable {
   public void close() throws IOException {
     page.release();
     dictionary.release();
-    Closeables.closeAll(Arrays.<@Nullable Closeable>asList(dictionaryPage, dataPages, bloomFilter));
+    Closeables.closeAll(Arrays.<@Nullable Closeable>asList(finished, bloomFilter));
   }
 
   private void startChunk() {
@@ -271,14 +290,14 @@ final class ColumnWriter implements Closeable {
   }
 
   private PageSummary summarize() {
-    PlainValues values = page.values();
+    PlainValues values = page.distinctValues();
     PageSummary summary =
         new PageSummary(file.version2() ? PageInfo.Kind.DATA_V2 : PageInfo.Kind.DATA_V1);
     summary.rows = page.rows();
     summary.entries = page.entries();
     summary.nulls = page.nulls();
     if (leaf.type() == PhysicalType.BYTE_ARRAY) {
-      summary.valueBytes = values.bytes().size() - values.count() * Integer.BYTES;
+      summary.valueBytes = page.plainSize() - (page.entries() - page.nulls()) * Integer.BYTES;
     }
     if (options.statistics() && summary.hasValues()) {
       int boundLength = Math.max(file.statisticsLength(), file.indexLength());
@@ -292,12 +311,11 @@ final class ColumnWriter implements Closeable {
   }
 
   private PageEncoder.Values encodeValues() throws IOException {
-    PlainValues values = page.values();
     if (dictionaryOpen) {
       PlainValues entries = dictionary.entries();
       int sizeBefore = entries.bytes().size();
-      PageEncoder.Values ids = context.encoder().encodeIds(values, dictionary, file.version2());
-      boolean firstValues = sizeBefore == 0 && values.count() > 0;
+      PageEncoder.Values ids = context.encoder().encodeIds(page, dictionary, file.version2());
+      boolean firstValues = sizeBefore == 0 && page.entries() > page.nulls();
       if (ids != null && (!firstValues || paysOff(ids))) {
         addToBloomFilter(entries, sizeBefore);
         return ids;
@@ -307,6 +325,7 @@ final class ColumnWriter implements Closeable {
       }
       closeDictionary();
     }
+    PlainValues values = page.values();
     addToBloomFilter(values, 0);
     return context.encoder().encodeValues(values, leaf.type(), file, sparkReadsDeltas());
   }
@@ -326,8 +345,7 @@ final class ColumnWriter implements Closeable {
   }
 
   private boolean paysOff(PageEncoder.Values ids) {
-    return (long) dictionary.entries().bytes().size() + ids.bytes().size()
-        < page.values().bytes().size();
+    return (long) dictionary.entries().bytes().size() + ids.bytes().size() < page.plainSize();
   }
 
   private void addToBloomFilter(PlainValues values, int position) throws IOException {
@@ -348,7 +366,8 @@ final class ColumnWriter implements Closeable {
       }
       context
           .assembler()
-          .addDictionaryPage(entries, file, options, seals(ChunkSeals.DICTIONARY), dictionaryPage);
+          .addDictionaryPage(
+              entries, file, options, seals(ChunkSeals.DICTIONARY), finished.dictionary);
     }
     dictionaryOpen = false;
     dictionary.release();
@@ -356,20 +375,11 @@ final class ColumnWriter implements Closeable {
   }
 
   private void countFinished() {
-    finishedSize = dictionaryPage.size() + dataPages.size() + dictionary.entries().bytes().size();
+    finishedSize = finished.waitingBytes() + dictionary.entries().bytes().size();
     if (bloomFilter != null) {
       // Count a byte for each hash, or a column that compresses to nothing would never end its
       // row group, and its hashes would spill without limit.
       finishedSize += bloomFilter.pendingValues();
-    }
-  }
-
-  private static void transfer(ChunkedBuffer buffer, FileOutput out, List<PageSummary> summaries)
-      throws IOException {
-    while (buffer.size() > 0) {
-      PageSummary summary = PageSummary.takeFrom(buffer);
-      out.transferFrom(buffer, summary.storedSize);
-      summaries.add(summary);
     }
   }
 }

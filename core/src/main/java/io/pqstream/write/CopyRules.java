@@ -1,24 +1,28 @@
 package io.pqstream.write;
 
+import io.pqstream.chunk.Chunk;
 import io.pqstream.chunk.DecodedSize;
-import io.pqstream.codec.CompressionLevels;
 import io.pqstream.format.Annotation;
 import io.pqstream.format.ByteRange;
 import io.pqstream.format.ChunkMetadata;
 import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.Footer;
+import io.pqstream.format.PageHeaderReader;
 import io.pqstream.format.PageInfo;
 import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.io.FileSource;
 import io.pqstream.prune.TrustedStatistics;
 import io.pqstream.read.BoundRequest;
-import io.pqstream.read.ReadContext;
 import io.pqstream.read.type.TimeRules;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -26,10 +30,9 @@ import org.jspecify.annotations.Nullable;
  * Decides from a footer which columns of a row group go to a file as they are stored. That is only
  * where the result is a file that the writer might have made of their values.
  *
- * @param root the columns of the file that is written
- * @param keepsOldDates whether that file stores dates and instants before 1900 unchanged
+ * @param source the file that is read, while it is open
  */
-public record CopyRules(FileLayout layout, Field root, boolean keepsOldDates) {
+public record CopyRules(FileLayout layout, StoredFile file, FileSource source) {
   /** A row group below this part of the size asked for is encoded again, to be merged. */
   private static final int SMALLEST_PART = 16;
 
@@ -39,113 +42,138 @@ public record CopyRules(FileLayout layout, Field root, boolean keepsOldDates) {
   /** A leaf that is read and the one that is written, which store values alike. */
   record Pair(SchemaNode from, SchemaNode to) {}
 
-  /** An open file, and the request by which a scan reads it. */
-  public record Input(ReadContext context, FileSource file, Footer footer, BoundRequest request) {}
+  /**
+   * The columns that a write passes on from a scan.
+   *
+   * @param root the columns of the file that is written
+   * @param outputs for each requested column that is written unchanged, its place among those
+   * @param keepsOldDates whether that file stores dates and instants before 1900 unchanged
+   */
+  public record Passing(Field root, Map<Integer, Integer> outputs, boolean keepsOldDates) {}
 
   /**
-   * Returns the columns to copy from a row group, or null if there is none.
+   * Returns the columns to copy from a row group that is scanned, or null if there is none.
    *
-   * @param outputs for each requested column that is written unchanged, its place in the output
    * @param allRows whether every row of the group will be written
    */
   public @Nullable StoredGroup choose(
-      Input input, int rowGroup, Map<Integer, Integer> outputs, boolean allRows)
-      throws IOException {
-    Footer footer = input.footer();
-    WriteOptions options = layout.options();
-    if (footer.decryption() != null
-        || options.version2()
-        || options.rowGroupDataSize() != Long.MAX_VALUE) {
-      return null;
-    }
+      int rowGroup, BoundRequest request, Passing passing, boolean allRows) throws IOException {
+    TimeRules times = request.request().timeRules();
     Map<Integer, List<Pair>> alike = new TreeMap<>();
-    long size = 0;
-    for (Map.Entry<Integer, Integer> column : outputs.entrySet()) {
+    for (Map.Entry<Integer, Integer> column : passing.outputs.entrySet()) {
       List<Pair> pairs = new ArrayList<>();
       if (LeafPairs.match(
-              input.request().projection().fields().get(column.getKey()),
-              root.children().get(column.getValue()),
+              request.projection().fields().get(column.getKey()),
+              passing.root.children().get(column.getValue()),
               pairs)
-          && pairs.stream().allMatch(pair -> keepsCalendar(input, rowGroup, pair.from()))) {
+          && pairs.stream()
+              .allMatch(pair -> keepsCalendar(rowGroup, pair.from, times, passing.keepsOldDates))) {
         alike.put(column.getValue(), pairs);
-        size +=
-            pairs.stream()
-                .mapToLong(pair -> footer.chunk(rowGroup, pair.from()).compressedSize())
-                .sum();
       }
+    }
+    return choose(rowGroup, alike, allRows, /* isRewrite= */ false);
+  }
+
+  /**
+   * Returns all the columns of a row group, for a file of the same schema and no other rows than
+   * this file's. Returns null if no page of it would be copied.
+   */
+  public @Nullable StoredGroup chooseAll(int rowGroup) throws IOException {
+    List<SchemaNode> targets = layout.template().schema().leaves();
+    Map<Integer, List<Pair>> all = new TreeMap<>();
+    for (SchemaNode leaf : file.footer().schema().leaves()) {
+      all.put(all.size(), List.of(new Pair(leaf, targets.get(leaf.leafIndex()))));
+    }
+    return choose(rowGroup, all, /* allRows= */ true, /* isRewrite= */ true);
+  }
+
+  private @Nullable StoredGroup choose(
+      int rowGroup, Map<Integer, List<Pair>> alike, boolean allRows, boolean isRewrite)
+      throws IOException {
+    Footer footer = file.footer();
+    List<Pair> all = alike.values().stream().flatMap(List::stream).toList();
+    List<Pair> copyable = all.stream().filter(pair -> isCopyable(rowGroup, pair)).toList();
+    if (copyable.isEmpty() || !hasChecksums(rowGroup, copyable.get(0).from)) {
+      return null;
+    }
+    Map<Pair, Size> sizes = new HashMap<>();
+    for (Pair pair : all) {
+      sizes.put(pair, sizeOf(rowGroup, pair.from));
     }
     boolean whole =
         allRows
-            && size >= options.rowGroupSize() / SMALLEST_PART
-            && isAbout(size, options.rowGroupSize())
-            && footer.rowCount(rowGroup) <= options.rowGroupRows();
-    Map<Integer, List<ChunkCopier>> chosen = new TreeMap<>();
+            && footer.rowCount(rowGroup) <= layout.options().rowGroupRows()
+            && makesRowGroup(
+                sizes.values().stream().reduce(Size.NONE, Size::plus),
+                /* mayBeSmall= */ isRewrite && footer.rowGroupCount() == 1);
+    Set<Pair> candidates = Set.copyOf(copyable);
+    BitSet columns = new BitSet();
+    List<StoredGroup.Leaf> leaves = new ArrayList<>();
     for (Map.Entry<Integer, List<Pair>> column : alike.entrySet()) {
       List<Pair> pairs = column.getValue();
-      List<Pair> large =
-          pairs.stream()
-              .filter(
-                  pair ->
-                      isCopyable(footer, rowGroup, pair)
-                          && hasLargeValues(footer, rowGroup, pair.from(), allRows))
-              .toList();
       List<Pair> copied =
-          whole && pairs.stream().allMatch(pair -> isCopyable(footer, rowGroup, pair))
+          whole && candidates.containsAll(pairs)
               ? pairs
-              : large;
-      if (!copied.isEmpty()) {
-        if (chosen.isEmpty() && !hasChecksums(input, rowGroup, copied.get(0).from())) {
+              : pairs.stream()
+                  .filter(candidates::contains)
+                  .filter(pair -> hasLargeValues(rowGroup, pair.from, allRows))
+                  .toList();
+      for (Pair pair : copied.isEmpty() && !isRewrite ? List.<Pair>of() : pairs) {
+        StoredChunk chunk = new StoredChunk(file, rowGroup, pair.from, copied.contains(pair));
+        if (!whole && !chunk.isWorthCopying && !isCheapToEnter(chunk.metadata)) {
           return null;
         }
-        chosen.put(
-            column.getKey(),
-            pairs.stream()
-                .map(pair -> new ChunkCopier(input, rowGroup, pair, copied.contains(pair)))
-                .toList());
+        columns.set(column.getKey());
+        leaves.add(new StoredGroup.Leaf(chunk, pair.to, Objects.requireNonNull(sizes.get(pair))));
       }
     }
-    return chosen.isEmpty() ? null : new StoredGroup(layout, footer, rowGroup, chosen, whole);
+    return leaves.stream().anyMatch(leaf -> leaf.chunk().isWorthCopying)
+        ? new StoredGroup(columns, leaves, whole)
+        : null;
   }
 
-  /** Writers check their sizes now and then, and so overshoot them a little. */
-  static boolean isAbout(long size, long limit) {
-    return size - limit <= limit / 4;
+  private Size sizeOf(int rowGroup, SchemaNode leaf) throws IOException {
+    ChunkMetadata chunk = file.footer().chunk(rowGroup, leaf);
+    return new Size(
+        chunk.compressedSize(),
+        layout.options().rowGroupDataSize() == Long.MAX_VALUE
+            ? 0
+            : DecodedSize.of(Chunk.of(file.footer(), rowGroup, leaf, source), leaf));
   }
 
-  private boolean isCopyable(Footer footer, int rowGroup, Pair pair) {
-    ChunkMetadata chunk = footer.chunk(rowGroup, pair.from());
-    ColumnOptions column = layout.columns().get(pair.to().leafIndex());
-    long pages = chunk.pageCount(PageInfo.Kind.DATA_V1);
-    long rows = footer.rowCount(rowGroup);
-    long data = chunk.uncompressedSize() - (chunk.dataStart() - chunk.pages().start());
-    // Nothing tells at which level a page was compressed, so one that was asked for is not there.
-    return chunk.codec() == column.codec()
-        && column.level() == CompressionLevels.defaultLevel(column.codec())
-        && column.bloomFilter() == null
-        && (column.dictionary() || !chunk.usesDictionary())
-        && chunk.offsetIndex() != null
-        && (chunk.columnIndex() != null || IndexedPages.needsNoIndex(footer, rowGroup, pair.from()))
-        && pages > 0
-        && pages < ColumnWriter.MOST_PAGES
-        && chunk.pageCount(PageInfo.Kind.DATA_V2) == 0
-        && rows / pages <= layout.options().pageRows()
-        && (chunk.usesDictionary()
-            || isAbout(data / pages - data / rows, layout.options().pageSize()))
-        && new TrustedStatistics(footer, false).mayPassOn(rowGroup, pair.from());
+  private boolean makesRowGroup(Size size, boolean mayBeSmall) {
+    WriteOptions options = layout.options();
+    return OwnPages.isAbout(size.stored(), options.rowGroupSize())
+        && OwnPages.isAbout(size.data(), options.rowGroupDataSize())
+        && (mayBeSmall
+            || size.stored() >= options.rowGroupSize() / SMALLEST_PART
+            || size.data() >= options.rowGroupDataSize() / SMALLEST_PART);
   }
 
-  private static boolean hasLargeValues(
-      Footer footer, int rowGroup, SchemaNode leaf, boolean allRows) {
-    ChunkMetadata chunk = footer.chunk(rowGroup, leaf);
-    long rows = footer.rowCount(rowGroup);
+  /** A leaf that is decoded is entered again for each row group of the output. */
+  private boolean isCheapToEnter(ChunkMetadata chunk) {
+    long pages = chunk.offsetIndex() == null ? 1 : chunk.pageCount(PageInfo.Kind.DATA_V1);
+    return chunk.uncompressedSize() / (chunk.usesDictionary() ? 1 : Math.max(1, pages))
+        <= WriteOptions.DEFAULT.rowGroupSize() / SMALLEST_PART;
+  }
+
+  private boolean isCopyable(int rowGroup, Pair pair) {
+    ColumnOptions column = layout.columns().get(pair.to.leafIndex());
+    return new OwnPages(pair.to, layout.options(), column, /* isEncrypted= */ false)
+        .resemble(file.footer(), rowGroup, pair.from);
+  }
+
+  private boolean hasLargeValues(int rowGroup, SchemaNode leaf, boolean allRows) {
+    ChunkMetadata chunk = file.footer().chunk(rowGroup, leaf);
+    long rows = file.footer().rowCount(rowGroup);
     return !chunk.usesDictionary()
         && chunk.uncompressedSize() / rows >= DecodedSize.LARGE_ROW
         && (allRows || rows <= FEW_ROWS * chunk.pageCount(PageInfo.Kind.DATA_V1));
   }
 
   /** Tells whether reading a leaf and writing it again would leave every value as it is stored. */
-  private boolean keepsCalendar(Input input, int rowGroup, SchemaNode leaf) {
-    TimeRules rules = input.request().request().timeRules();
+  private boolean keepsCalendar(
+      int rowGroup, SchemaNode leaf, TimeRules rules, boolean keepsOldDates) {
     boolean unchanged;
     if (leaf.type() == PhysicalType.INT96) {
       return keepsOldDates && rules.firstUnchangedInt96Micros() == Long.MIN_VALUE;
@@ -157,20 +185,15 @@ public record CopyRules(FileLayout layout, Field root, boolean keepsOldDates) {
       return true;
     }
     return (keepsOldDates && unchanged)
-        || new TrustedStatistics(input.footer(), false).isAfterCalendarChange(rowGroup, leaf);
+        || new TrustedStatistics(file.footer(), false).isAfterCalendarChange(rowGroup, leaf);
   }
 
   /** Only its CRC shows that a page is sound without decoding it. Writers give all one, or none. */
-  private static boolean hasChecksums(Input input, int rowGroup, SchemaNode leaf)
-      throws IOException {
-    Footer footer = input.footer();
-    ByteRange pages = footer.chunk(rowGroup, leaf).pages();
+  private boolean hasChecksums(int rowGroup, SchemaNode leaf) throws IOException {
+    ByteRange pages = file.footer().chunk(rowGroup, leaf).pages();
     try {
-      return input
-              .context()
-              .pages()
-              .headers()
-              .read(input.file(), pages.start(), pages.end(), footer.dataEnd())
+      return new PageHeaderReader()
+              .read(source, pages.start(), pages.end(), file.footer().dataEnd())
               .crc()
           != PageInfo.NO_CRC;
     } catch (CorruptFileException e) {

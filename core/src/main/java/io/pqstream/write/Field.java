@@ -52,6 +52,11 @@ public record Field(String name, ColumnType type, SchemaNode node, List<Field> c
         : node.children().stream().flatMap(child -> leavesOf(child).stream()).toList();
   }
 
+  /** Returns a field by the ordinals that lead to it. */
+  Field at(List<Integer> path) {
+    return path.isEmpty() ? this : children.get(path.get(0)).at(path.subList(1, path.size()));
+  }
+
   public boolean isVariant() {
     return type == ColumnType.Simple.VARIANT;
   }

@@ -1,5 +1,6 @@
 package io.pqstream.write;
 
+import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.read.leaf.LeafBuffer;
@@ -12,10 +13,13 @@ final class LeafCopier {
   private final SchemaNode leaf;
   private final LeafBuffer from;
   private final OpenPage page;
+  private final boolean takesNulls;
   private int entry;
   private int value;
 
-  LeafCopier(SchemaNode leaf, LeafBuffer from, OpenPage page) {
+  /** The page is of {@code target}, which may have other levels if no entry is null. */
+  LeafCopier(SchemaNode leaf, LeafBuffer from, SchemaNode target, OpenPage page) {
+    this.takesNulls = leaf.definitionLevel() == target.definitionLevel();
     this.leaf = leaf;
     this.from = from;
     this.page = page;
@@ -37,6 +41,10 @@ final class LeafCopier {
     int definition = leaf.definitionLevel() == 0 ? 0 : from.definitions()[entry];
     entry++;
     if (definition < leaf.definitionLevel()) {
+      if (!takesNulls) {
+        throw new CorruptFileException(
+            "the page is damaged: it has a null in the place of its value");
+      }
       page.addNull(repetition, definition);
     } else if (from.values() instanceof BinaryValues binaries) {
       long reference = binaries.references()[value++];

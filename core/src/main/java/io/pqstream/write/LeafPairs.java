@@ -21,10 +21,7 @@ final class LeafPairs {
       return to.node().isLeaf()
           && VectorWriter.knows(to.type())
           && leaf.type().equals(to.type())
-          && node.type() == to.node().type()
-          && node.fixedWidth() == to.node().fixedWidth()
-          && node.annotation().equals(to.node().annotation())
-          && sameLevels(node, to.node());
+          && storeAlike(node, to.node());
     } else if (from instanceof Struct struct) {
       return to.type() instanceof ColumnType.Struct
           && sameLevels(struct.node(), to.node())
@@ -34,6 +31,13 @@ final class LeafPairs {
         && to.isCollection()
         && sameLevels(collection.repeated(), Nesting.require(to.node()).repeated())
         && matchAll(collection.children(), to.children(), pairs);
+  }
+
+  static boolean storeAlike(SchemaNode leaf, SchemaNode other) {
+    return leaf.type() == other.type()
+        && leaf.fixedWidth() == other.fixedWidth()
+        && leaf.annotation().equals(other.annotation())
+        && sameLevels(leaf, other);
   }
 
   private static boolean matchAll(

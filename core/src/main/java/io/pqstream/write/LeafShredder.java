@@ -17,12 +17,15 @@ final class LeafShredder extends Shredder {
 
   @Override
   void add(Vector vector, int from, int to, Repetitions repetitions) {
+    if (page.isOwed()) {
+      return;
+    }
     int nulls = vector.countNulls(from, to);
     page.addRepetitions(repetitions, from, to);
     if (nulls > 0) {
       page.addNulls(vector, from, to, nulls, levelOfNull());
     }
-    if (nulls < to - from) {
+    if (nulls < to - from && !page.addIds(vector, from, to)) {
       values.add(vector, from, to, to - from - nulls);
     }
   }
@@ -34,7 +37,7 @@ final class LeafShredder extends Shredder {
 
   @Override
   boolean fits(Vector vector, int from, int to, Room.Entries entries, Room room) {
-    int width = page.values().width();
+    int width = page.width();
     long count = (long) to - from;
     return room.take(
         page,

@@ -4,6 +4,7 @@ import io.pqstream.encoding.PlainValues;
 import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.memory.Account;
+import io.pqstream.read.vector.BinaryVector;
 import io.pqstream.read.vector.Vector;
 
 /**
@@ -14,10 +15,15 @@ import io.pqstream.read.vector.Vector;
  */
 final class OpenPage {
   private final PlainValues values;
+
+  /** Has values only while {@link #values} has none. */
+  private final PageIds ids;
+
   private final PageLevels definitions;
   private final PageLevels repetitions;
   private final int limit;
   private int nulls;
+  private boolean isOwed;
 
   /** The entries that do not start a row. */
   private int repeats;
@@ -27,6 +33,7 @@ final class OpenPage {
 
   OpenPage(SchemaNode leaf, int limit, Account account) {
     this.limit = limit;
+    ids = new PageIds(account);
     values = new PlainValues(leaf.type() == PhysicalType.BOOLEAN ? 1 : leaf.fixedWidth(), account);
     definitions = new PageLevels(leaf.definitionLevel(), leaf.definitionLevel(), account);
     repetitions = new PageLevels(leaf.repetitionLevel(), 0, account);
@@ -55,7 +62,28 @@ final class OpenPage {
   /** Adds a value for the caller to fill, and returns where in {@link #array} it starts. */
   int addBlank(int repetition, int length) {
     repeatAt(repetition);
-    return values.add(length);
+    return values().add(length);
+  }
+
+  /** Appends the values of a range of slots as ids, or else returns false. */
+  boolean addIds(Vector vector, int from, int to) {
+    if (values.width() == PlainValues.VARIABLE_WIDTH
+        && values.count() == 0
+        && vector instanceof BinaryVector bytes
+        && ids.add(bytes, from, to)) {
+      return true;
+    }
+    ids.moveTo(values);
+    return false;
+  }
+
+  /** Tells whether the next rows of the leaf come from a file, and not from what is added here. */
+  boolean isOwed() {
+    return isOwed;
+  }
+
+  void setOwed(boolean owed) {
+    isOwed = owed;
   }
 
   /** Adds an entry without a value: a null, or an empty list, at the given depth. */
@@ -110,8 +138,28 @@ final class OpenPage {
     return values.bytes().array();
   }
 
+  /** Returns every value, also those that were held as ids. */
   PlainValues values() {
+    ids.moveTo(values);
     return values;
+  }
+
+  int width() {
+    return values.width();
+  }
+
+  /** Returns the values in the order of their first use, of which repeats may be left out. */
+  PlainValues distinctValues() {
+    return ids.count() > 0 ? ids.entries() : values;
+  }
+
+  /** Takes a number for each of the {@link #distinctValues}, and gives that of each value. */
+  void translate(int[] numbers) {
+    ids.translate(numbers);
+  }
+
+  int plainSize() {
+    return values.bytes().size() + ids.plainSize();
   }
 
   PageLevels definitions() {
@@ -123,7 +171,7 @@ final class OpenPage {
   }
 
   int entries() {
-    return values.count() + nulls;
+    return values.count() + ids.count() + nulls;
   }
 
   int nulls() {
@@ -136,11 +184,12 @@ final class OpenPage {
 
   /** Returns about the most that the entries take in any encoding. */
   long size() {
-    return values.bytes().size() + levelBytes;
+    return plainSize() + levelBytes;
   }
 
   long retainedBytes() {
-    return (long) values.bytes().capacity()
+    return ids.retainedBytes()
+        + values.bytes().capacity()
         + definitions.bytes().capacity()
         + repetitions.bytes().capacity();
   }
@@ -148,6 +197,7 @@ final class OpenPage {
   /** Forgets the entries, and keeps their memory for the next page. */
   void clear() {
     values.truncate(0, 0);
+    ids.clear();
     definitions.bytes().truncate(0);
     repetitions.bytes().truncate(0);
     nulls = 0;
@@ -159,6 +209,7 @@ final class OpenPage {
   void release() {
     clear();
     values.release();
+    ids.release();
     definitions.bytes().release();
     repetitions.bytes().release();
   }

@@ -4,8 +4,6 @@ import io.pqstream.codec.Compressors;
 import io.pqstream.crypto.Seal;
 import io.pqstream.encoding.ByteBuilder;
 import io.pqstream.encoding.PlainValues;
-import io.pqstream.format.ByteSource;
-import io.pqstream.format.CorruptFileException;
 import io.pqstream.format.Encoding;
 import io.pqstream.format.PageInfo;
 import io.pqstream.format.write.Headers;
@@ -81,27 +79,13 @@ final class PageAssembler implements Closeable {
     add(summary, uncompressedSize, file, seals, pages);
   }
 
-  /** Adds a page whose body lies in {@code source}, and throws if its CRC does not match. */
-  void addStoredPage(
-      PageSummary summary, PageInfo page, ByteSource source, WriteOptions file, ChunkedBuffer pages)
-      throws IOException {
+  /** Returns the header for a page of another file, and notes its sizes in the summary. */
+  static byte[] headerOfStored(PageSummary summary, PageInfo page, WriteOptions file) {
     Integer crc = file.checksums() ? (int) page.crc() : null;
     byte[] header = Headers.ofPage(summary, page.uncompressedSize(), page.compressedSize(), crc);
     summary.storedSize = fit((long) header.length + page.compressedSize());
     summary.uncompressedSize = fit((long) header.length + page.uncompressedSize());
-    pages.write(summary.toBytes());
-    pages.write(header);
-    checksum.reset();
-    for (long position = page.bodyStart(); position < page.end(); position += transfer.length) {
-      int step = (int) Math.min(transfer.length, page.end() - position);
-      source.readFully(position, transfer, 0, step);
-      checksum.update(transfer, 0, step);
-      pages.write(transfer, 0, step);
-    }
-    if (checksum.getValue() != page.crc()) {
-      throw new CorruptFileException(
-          "the page at byte " + page.bodyStart() + " is damaged: its CRC does not match");
-    }
+    return header;
   }
 
   @Override

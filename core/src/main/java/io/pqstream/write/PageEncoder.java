@@ -50,15 +50,17 @@ final class PageEncoder {
   }
 
   /** Encodes values as ids, or returns null if the dictionary has no room for them. */
-  @Nullable Values encodeIds(PlainValues values, DictionaryEncoder dictionary, boolean version2) {
-    int[] ids = ints(values.count());
-    if (!dictionary.encode(values, ids)) {
+  @Nullable Values encodeIds(OpenPage page, DictionaryEncoder dictionary, boolean version2) {
+    int count = page.entries() - page.nulls();
+    int[] ids = ints(count);
+    if (!dictionary.encode(page.distinctValues(), ids)) {
       return null;
     }
+    page.translate(ids);
     int bitWidth = HybridEncoder.bitWidth(Math.max(1, dictionary.entries().count() - 1));
     encoded.truncate(0);
     encoded.write(bitWidth);
-    HybridEncoder.encode(ids, values.count(), bitWidth, encoded);
+    HybridEncoder.encode(ids, count, bitWidth, encoded);
     return new Values(version2 ? Encoding.RLE_DICTIONARY : Encoding.PLAIN_DICTIONARY, encoded);
   }
 
@@ -101,7 +103,7 @@ final class PageEncoder {
 
   private int[] append(PageLevels source, int count, boolean lengthInFront) {
     int lengthAt = levels.extend(lengthInFront ? Integer.BYTES : 0);
-    int[] histogram = source.encode(count, ints(source.bytes().size() == 0 ? 0 : count), levels);
+    int[] histogram = source.encode(count, ints(HybridEncoder.LONGEST_PACKED_RUN), levels);
     if (lengthInFront) {
       LittleEndian.putInt(levels.array(), lengthAt, levels.size() - lengthAt - Integer.BYTES);
     }

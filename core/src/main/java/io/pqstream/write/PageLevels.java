@@ -47,23 +47,19 @@ final class PageLevels {
   /**
    * Appends the encoded levels of {@code count} entries, and returns how many have each level.
    *
-   * @param scratch room for an int per entry
+   * @param scratch see {@link HybridEncoder}
    */
   int[] encode(int count, int[] scratch, ByteBuilder out) {
-    int stored = levels.size();
     int[] histogram = new int[max + 1];
-    histogram[usual] = count - stored;
-    if (stored == 0) {
+    if (levels.size() == 0) {
+      histogram[usual] = count;
       HybridEncoder.encodeRepeat(usual, count, HybridEncoder.bitWidth(max), out);
       return histogram;
     }
-    byte[] array = levels.array();
-    for (int i = 0; i < stored; i++) {
-      scratch[i] = array[i];
-      histogram[array[i]]++;
+    if (levels.size() < count) {
+      set(count - 1, usual);
     }
-    Arrays.fill(scratch, stored, count, usual);
-    HybridEncoder.encode(scratch, count, HybridEncoder.bitWidth(max), out);
+    HybridEncoder.encode(levels.array(), count, scratch, histogram, out);
     return histogram;
   }
 }

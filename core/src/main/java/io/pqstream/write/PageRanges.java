@@ -84,10 +84,14 @@ final class PageRanges {
   private static ValueRange ofIntegers(PlainValues values, long flip) {
     long min = Long.MAX_VALUE;
     long max = Long.MIN_VALUE;
-    for (int i = 0; i < values.count(); i++) {
-      long value = values.number(i) ^ flip;
-      min = Math.min(min, value);
-      max = Math.max(max, value);
+    byte[] bytes = values.bytes().array();
+    int width = values.width();
+    for (int i = 0, count = values.count(); i < count; i++) {
+      long value = PlainValues.number(bytes, i, width) ^ flip;
+      if (value < min || value > max) {
+        min = Math.min(min, value);
+        max = Math.max(max, value);
+      }
     }
     return new ValueRange(
         numberBound(min ^ flip, values.width()), numberBound(max ^ flip, values.width()));
@@ -96,10 +100,14 @@ final class PageRanges {
   private static @Nullable ValueRange ofFloatingPoint(PlainValues values) {
     double min = Double.POSITIVE_INFINITY;
     double max = Double.NEGATIVE_INFINITY;
-    for (int i = 0; i < values.count(); i++) {
-      double value = floatingPoint(values, i);
-      min = Math.min(min, value);
-      max = Math.max(max, value);
+    byte[] bytes = values.bytes().array();
+    int width = values.width();
+    for (int i = 0, count = values.count(); i < count; i++) {
+      double value = floatingPoint(PlainValues.number(bytes, i, width), width);
+      if (!(value >= min && value <= max)) {
+        min = Math.min(min, value);
+        max = Math.max(max, value);
+      }
     }
     if (Double.isNaN(min)) {
       return null;
@@ -129,17 +137,29 @@ final class PageRanges {
     long maxKey = Long.MIN_VALUE;
     int min = 0;
     int max = 0;
-    for (int position = 0; position < values.bytes().size(); ) {
-      int start = values.start(position);
-      int length = values.length(position);
-      long key = Long.reverseBytes(values.word(start, length)) ^ flip;
-      if (key < minKey || (key == minKey && compareTied(values, position, min) < 0)) {
+    int minLength = values.length(0);
+    int maxLength = minLength;
+    byte[] bytes = values.bytes().array();
+    int width = values.width();
+    for (int position = 0, size = values.bytes().size(); position < size; ) {
+      int start = PlainValues.start(position, width);
+      int length = PlainValues.length(bytes, position, width);
+      long key = Long.reverseBytes(PlainValues.word(bytes, start, length)) ^ flip;
+      if (key < minKey
+          || (key == minKey
+              && (length > Long.BYTES || length < minLength)
+              && compareTied(values, position, min) < 0)) {
         minKey = key;
         min = position;
+        minLength = length;
       }
-      if (key > maxKey || (key == maxKey && compareTied(values, position, max) > 0)) {
+      if (key > maxKey
+          || (key == maxKey
+              && (length > Long.BYTES || length > maxLength)
+              && compareTied(values, position, max) > 0)) {
         maxKey = key;
         max = position;
+        maxLength = length;
       }
       position = start + length;
     }
@@ -159,9 +179,11 @@ final class PageRanges {
   }
 
   private static double floatingPoint(PlainValues values, int index) {
-    return values.width() == Long.BYTES
-        ? Double.longBitsToDouble(values.number(index))
-        : Float.intBitsToFloat((int) values.number(index));
+    return floatingPoint(values.number(index), values.width());
+  }
+
+  private static double floatingPoint(long bits, int width) {
+    return width == Long.BYTES ? Double.longBitsToDouble(bits) : Float.intBitsToFloat((int) bits);
   }
 
   private static Bound floatingPointBound(double value, int width) {

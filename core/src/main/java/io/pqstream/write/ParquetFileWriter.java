@@ -1,6 +1,7 @@
 package io.pqstream.write;
 
 import io.pqstream.crypto.WriteKeys;
+import io.pqstream.format.Footer;
 import io.pqstream.format.Schema;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.format.write.FileEncryption;
@@ -9,7 +10,7 @@ import io.pqstream.format.write.FileTrailer;
 import io.pqstream.memory.Closeables;
 import io.pqstream.memory.HeapExhaustedException;
 import io.pqstream.memory.SpillArea;
-import io.pqstream.prune.RowRanges;
+import io.pqstream.read.ReadContext;
 import io.pqstream.read.StoredRows;
 import java.io.Closeable;
 import java.io.IOException;
@@ -17,7 +18,10 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -43,9 +47,9 @@ import org.jspecify.annotations.Nullable;
 public final class ParquetFileWriter implements Closeable {
 
   private final WriteContext context;
-  private final FileLayout layout;
+
   private final WriteOptions options;
-  private final boolean encrypted;
+
   private final FileOutput out;
   private final ColumnWriter[] columns;
   private final Schema schema;
@@ -55,10 +59,13 @@ public final class ParquetFileWriter implements Closeable {
   private long rowsInGroup;
   private long rowsWritten;
 
-  /**
-   * While some columns have yet to get their rows from a stored group, the row group cannot end.
-   */
-  private boolean awaitsStored;
+  private final StoredReader storedReader;
+
+  /** The group that the last rows came from. */
+  private @Nullable StoredGroup source;
+
+  /** Is false only if no column owes any. */
+  private boolean owesRows;
 
   private boolean usable = true;
   private boolean closed;
@@ -66,9 +73,9 @@ public final class ParquetFileWriter implements Closeable {
   private ParquetFileWriter(
       WriteContext context, FileLayout layout, OutputStream target, @Nullable WriteKeys keys) {
     this.context = context;
-    this.layout = layout;
+    this.storedReader = new StoredReader(context);
     this.options = layout.options();
-    this.encrypted = keys != null;
+
     this.out = new FileOutput(target, context.outputArray());
     this.schema = layout.template().schema();
     FileEncryption encryption = keys == null ? null : new FileEncryption(keys, schema);
@@ -134,13 +141,56 @@ public final class ParquetFileWriter implements Closeable {
     return List.copyOf(rowGroupOffsets);
   }
 
-  /** Adds all the rows of a file that has this one's schema, entry for entry. */
-  public void copy(StoredRows rows) throws IOException {
+  /** Returns the bytes of the pages that it has taken from other files as they were stored. */
+  public long bytesCopied() {
+    return storedReader.bytesCopied();
+  }
+
+  /** Adds all the rows of a file that has this one's schema, as stored pages or entry for entry. */
+  public void copy(CopyRules rules, ReadContext reading) throws IOException {
     flushRows();
+    Footer footer = rules.file().footer();
+    boolean mustSeeValues = !SelfReferences.in(schema).isEmpty();
+    for (int group = 0, done = 0; group <= footer.rowGroupCount(); group++) {
+      boolean isEnd = group == footer.rowGroupCount();
+      StoredGroup stored =
+          isEnd || mustSeeValues || footer.rowCount(group) == 0 ? null : rules.chooseAll(group);
+      if (done < group && (isEnd || stored != null)) {
+        try (StoredRows rows = new StoredRows(reading, rules.source(), footer, done, group)) {
+          copy(rows);
+        }
+      }
+      if (stored != null) {
+        copy(stored);
+        done = group + 1;
+      }
+    }
+  }
+
+  private void copy(StoredGroup stored) throws IOException {
+    expect(stored);
+    long end = stored.firstRow() + stored.rowCount();
+    for (long next = stored.firstRow(); next < end; ) {
+      long start = next;
+      int count = stored.isWhole() ? (int) stored.rowCount() : 1;
+      next +=
+          addRows(
+              () -> {
+                stored.owe(start, start + count, columns());
+                return count;
+              });
+    }
+  }
+
+  private void copy(StoredRows rows) throws IOException {
+    expect(null);
     List<SelfReferences> references = SelfReferences.in(schema);
     List<LeafCopier> leaves =
         schema.leaves().stream()
-            .map(leaf -> new LeafCopier(leaf, rows.entries(leaf), columns[leaf.leafIndex()].page()))
+            .map(
+                leaf ->
+                    new LeafCopier(
+                        leaf, rows.entries(leaf), leaf, columns[leaf.leafIndex()].page()))
             .toList();
     IntSupplier copyRow =
         () -> {
@@ -169,7 +219,7 @@ public final class ParquetFileWriter implements Closeable {
     try {
       count = addEntries.getAsInt();
       rowsInGroup += count;
-      if (endRow() && !awaitsStored) {
+      if (endRow()) {
         writeRowGroup();
       }
       context.enforceBudget();
@@ -183,34 +233,57 @@ public final class ParquetFileWriter implements Closeable {
     return count;
   }
 
-  /** Prepares for rows of which a stored group has some columns. Returns how many may come. */
-  long reserveFor(StoredGroup stored) throws IOException {
-    if (encrypted || !stored.suits(layout, schema)) {
+  /** Prepares for rows of which a stored group has some columns, or of which none is stored. */
+  @SuppressWarnings("ReferenceEquality")
+  void expect(@Nullable StoredGroup next) throws IOException {
+    if (next == source && (next != null || !owesRows)) {
+      return;
+    }
+    List<SchemaNode> leaves = next == null ? List.of() : next.targets().toList();
+    if (!leaves.stream().allMatch(leaf -> leaf.isLike(schema.leaves().get(leaf.leafIndex())))) {
       throw new IllegalStateException("The write's settings have changed since it was planned");
     }
-    if (stored.isWhole() && rowsInGroup > 0) {
+    if (rowsInGroup > 0 && (isWhole(source) || isWhole(next))) {
       step(this::writeRowGroup);
     }
-    awaitsStored = true;
-    long rows = stored.rowsFilling(options.rowGroupSize() - bufferedSize());
-    return Math.max(1, Math.min(rows, options.rowGroupRows() - rowsInGroup));
+    source = next;
+    settleAllBut(leaves);
   }
 
-  /** Tells whether the columns that are encoded have filled a row group by themselves. */
-  boolean isOverfull() {
-    return bufferedSize() >= options.rowGroupSize();
+  private static boolean isWhole(@Nullable StoredGroup stored) {
+    return stored != null && stored.isWhole();
   }
 
-  /** Gives the columns of a stored group the rows that the others have got meanwhile. */
-  void addStored(StoredGroup stored, RowRanges rows, boolean last) throws IOException {
+  /** Has some leaves owe the next row, which adds nothing else to them. */
+  void owe(Map<SchemaNode, StoredValue> values) throws IOException {
+    if (source != null) {
+      expect(null);
+    }
+    settleAllBut(values.keySet());
+    values.forEach(
+        (leaf, value) ->
+            columns[leaf.leafIndex()].owe(value.chunk, value.row, value.row + 1, value.size, 1));
+  }
+
+  boolean owesRows() {
+    return owesRows;
+  }
+
+  private void settleAllBut(Collection<SchemaNode> owing) throws IOException {
+    BitSet spared = new BitSet();
+    owing.forEach(leaf -> spared.set(leaf.leafIndex()));
     step(
         () -> {
-          stored.copy(rows, last, columns(), context);
-          awaitsStored = false;
-          if (rowsInGroup > 0 && (endRow() || stored.isWhole())) {
-            writeRowGroup();
+          try (storedReader) {
+            for (int i = 0; i < columns.length; i++) {
+              OwedRows owed = columns[i].owed();
+              if (!owed.isEmpty() && (!spared.get(i) || owed.isFull())) {
+                columns[i].settle(storedReader);
+              }
+            }
           }
         });
+    owesRows = !owing.isEmpty();
   }
 
   private interface Step {
@@ -286,7 +359,7 @@ public final class ParquetFileWriter implements Closeable {
   /** Writes the rows that wait for their batch to fill. */
   void flushRows() throws IOException {
     if (rowWriter != null) {
-      rowWriter.drain();
+      rowWriter.flush();
     }
   }
 
@@ -295,7 +368,7 @@ public final class ParquetFileWriter implements Closeable {
     long rows = options.rowGroupRows() - rowsInGroup;
     for (ColumnWriter column : columns) {
       // Another file's need for memory may have ended the page that was one too many.
-      rows = Math.min(rows, column.hasTooManyPages() ? 1 : column.rowsLeftInPage());
+      rows = Math.min(rows, Math.min(column.rowsLeftInChunk(), column.rowsLeftInPage()));
     }
     return (int) Math.min(rows, Integer.MAX_VALUE);
   }
@@ -307,7 +380,7 @@ public final class ParquetFileWriter implements Closeable {
       stored -= column.bufferedSize();
       data -= column.dataSize();
     }
-    return new Room(awaitsStored ? Long.MAX_VALUE : Math.min(stored, data), context.runBytes());
+    return new Room(Math.min(stored, data), context.runBytes());
   }
 
   void markFailed() {
@@ -347,8 +420,10 @@ public final class ParquetFileWriter implements Closeable {
   private void writeRowGroup() throws IOException {
     startFile();
     rowGroupOffsets.add(out.position());
-    for (ColumnWriter column : columns) {
-      column.writeChunk(out, trailer);
+    try (storedReader) {
+      for (ColumnWriter column : columns) {
+        column.writeChunk(out, trailer, storedReader, rowsInGroup);
+      }
     }
     for (ColumnWriter column : columns) {
       column.writeBloomFilter(out, trailer);

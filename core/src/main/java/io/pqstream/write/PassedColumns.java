@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What one batch of a scan gives a {@link RowWriter} beside the values of its rows. It must stay
- * valid until {@link RowWriter#endBatch}.
+ * valid until {@link RowWriter#flush}.
  *
  * @param vectors for each column of the output, the scan's vector if the column is that unchanged
  * @param stored the columns that are taken from the file instead, if any

@@ -1,5 +1,6 @@
 package io.pqstream.write;
 
+import io.pqstream.read.leaf.Levels;
 import java.util.Arrays;
 
 /** The repetition level of each slot in a range of a vector. */
@@ -41,10 +42,6 @@ final class Repetitions {
     if (end > start) {
       page.setAll(entry, levels, start, end - start);
     }
-    int repeats = 0;
-    for (int i = start; i < end; i++) {
-      repeats += -levels[i] >>> 31;
-    }
-    return repeats;
+    return Levels.countAtLeast(levels, start, end, 1);
   }
 }

@@ -17,6 +17,12 @@ final class Room {
     this.inBudget = inBudget;
   }
 
+  /** Takes the room for rows that stay in their file for now, if there is that much. */
+  boolean take(Size stored) {
+    inRowGroup -= Math.max(stored.stored(), stored.data());
+    return inRowGroup > 0;
+  }
+
   /** Takes the room for entries whose values have at most so many bytes, if there is that much. */
   boolean take(OpenPage page, Entries entries, long valueBytes) {
     long growth = valueBytes + page.levelGrowth(entries.count(), entries.withGaps());

@@ -1,6 +1,8 @@
 package io.pqstream.write;
 
-import io.pqstream.prune.RowRanges;
+import io.pqstream.compute.Rows;
+import io.pqstream.compute.Survivors;
+import io.pqstream.format.SchemaNode;
 import io.pqstream.read.type.Column;
 import io.pqstream.read.vector.NestedVector;
 import io.pqstream.read.vector.Vector;
@@ -8,7 +10,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * Writes rows of any class, by gathering them in small batches of vectors. So a row that cannot be
  * stored may fail a later call, at the latest {@link ParquetFileWriter#finish}.
  *
- * <p>A row that comes from a scan need not hold all its columns. Those that are {@link
- * PassedColumns} go to the file from the scan's vectors, or from the pages that it would read.
+ * <p>A row need not hold all its values. Those that are {@link PassedColumns} go to the file from a
+ * scan's vectors or from the pages that it would read, and a {@link StoredValue} from its own page.
  */
 public final class RowWriter<R> {
   /** Takes the values from rows. */
@@ -28,11 +32,13 @@ public final class RowWriter<R> {
   }
 
   private final ParquetFileWriter file;
-  private final List<Field> fields;
+  private final Field root;
   private final VectorWriter vectors;
   private final Values<R> values;
   private final BatchSpace space;
   private final VectorBuilder batch;
+  private final @Nullable Survivors[] survivors;
+  private final Rows chosen = new Rows();
   private int rows;
 
   /** The columns that are taken from the rows, and what a row of them takes in the batch. */
@@ -42,66 +48,64 @@ public final class RowWriter<R> {
   private @Nullable PassedColumns passed;
   private int[] slots = {};
 
-  /** The rows of a stored group that only the other columns have so far. */
-  private final RowRanges owed = new RowRanges();
-
-  private @Nullable StoredGroup owing;
-  private long rowsLeftToOwe;
-
   /** Attaches itself to a file, which writes the last rows when it is finished. */
   public RowWriter(
       ParquetFileWriter file, List<Column> columns, ValueRules rules, Values<R> values) {
-    Field root = Field.root(columns, file.schema());
     this.file = file;
-    this.fields = root.children();
+    this.root = Field.root(columns, file.schema());
     this.vectors = new VectorWriter(file, root, rules);
     this.values = values;
     this.space = new BatchSpace(file.context().newAccount(), file.batchBytes());
     this.batch = VectorBuilder.of(root, space);
+    this.survivors = new Survivors[columns.size()];
     take(null);
     file.attach(this);
   }
 
   /** Adds a row, which the caller may reuse afterwards. */
   public void write(R row) throws IOException {
-    if (passed != null || owing != null) {
-      drain();
+    if (passed != null || file.owesRows()) {
+      flush();
       take(null);
+      file.expect(null);
     }
     gather(row);
+  }
+
+  /**
+   * Adds a row that has any bytes in the place of some values.
+   *
+   * @param stored by the ordinals of a column and of any fields of structs within it
+   */
+  public void write(R row, Map<List<Integer>, StoredValue> stored) throws IOException {
+    flush();
+    if (passed != null) {
+      take(null);
+    }
+    Map<SchemaNode, StoredValue> byLeaf = new HashMap<>();
+    stored.forEach((path, value) -> byLeaf.put(root.at(path).node(), value));
+    file.owe(byLeaf);
+    gather(row);
+    flush();
   }
 
   /** Adds the row at a slot of a scan's batch. Rows must come in the order of their file. */
   @SuppressWarnings("ReferenceEquality")
   public void write(R row, PassedColumns columns, int slot) throws IOException {
-    StoredGroup stored = columns.stored();
     if (columns != passed) {
       flush();
-      if (stored != owing) {
-        drain();
-      }
       take(columns);
-    }
-    if (stored != null) {
-      if (owing == null) {
-        rowsLeftToOwe = file.reserveFor(stored);
-        owing = stored;
-      }
-      long index = columns.rowIndexes()[slot] - stored.firstRow();
-      owed.add(index, index + 1);
+      file.expect(columns.stored());
     }
     if (rows == slots.length) {
       slots = Arrays.copyOf(slots, 2 * rows + 1);
     }
     slots[rows] = slot;
     gather(row);
-    if (stored != null && (--rowsLeftToOwe == 0 || (rows == 0 && file.isOverfull()))) {
-      drain();
-    }
   }
 
-  /** Encodes the rows that are held. */
-  private void flush() throws IOException {
+  /** Encodes the rows that are held, after which the scan that gave them may read on. */
+  public void flush() throws IOException {
     int count = rows;
     if (count == 0) {
       return;
@@ -109,63 +113,49 @@ public final class RowWriter<R> {
     rows = 0;
     List<Vector> own = ((NestedVector) batch.show()).children();
     List<VectorWriter.@Nullable Slots> columns = new ArrayList<>();
-    for (int i = 0; i < fields.size(); i++) {
+    for (int i = 0; i < survivors.length; i++) {
       Vector given = passed == null || isStored(i) ? null : passed.vectors().get(i);
-      columns.add(given == null ? null : new VectorWriter.Slots(given, slots));
+      columns.add(given == null ? null : slotsOf(i, given, count));
     }
     for (int column : gathered) {
       columns.set(column, new VectorWriter.Slots(own.get(column), null));
     }
-    vectors.add(columns, 0, count);
+    StoredGroup stored = passed == null ? null : passed.stored();
+    long[] indexes = passed == null ? new long[0] : passed.rowIndexes();
+    vectors.add(columns, stored, row -> indexes[slots[row]], 0, count);
     space.setLimit(file.batchBytes());
     space.empty();
     batch.clear(space.isOverdrawn());
   }
 
-  /** Encodes the rows of one of a scan's batches, after which that may be read on. */
-  public void endBatch() throws IOException {
-    flush();
-    if (owing != null && file.isOverfull()) {
-      drain();
+  /** Brings scattered rows of a flat vector side by side, so that they move as one run. */
+  private VectorWriter.Slots slotsOf(int column, Vector vector, int count) {
+    Survivors kept = survivors[column];
+    if (kept == null || !kept.areOf(vector)) {
+      kept = Survivors.of(vector);
+      survivors[column] = kept;
     }
-  }
-
-  /** Takes what is left to take of a group, whose file may then be closed. */
-  public void endGroup(StoredGroup stored) throws IOException {
-    flush();
-    settle(stored, /* last= */ true);
+    return kept == null || slots[count - 1] - slots[0] == count - 1
+        ? new VectorWriter.Slots(vector, slots)
+        : new VectorWriter.Slots(kept.keep(chosen.show(slots, count)), null);
   }
 
   int heldRows() {
     return rows;
   }
 
-  /** Gives every column all the rows so far. */
-  void drain() throws IOException {
-    flush();
-    if (owing != null) {
-      settle(owing, /* last= */ false);
-    }
-  }
-
   /** Drops the rows that are held, and frees their memory. */
   void discard() {
     rows = 0;
     passed = null;
-    owing = null;
+    Arrays.fill(survivors, null);
     batch.clear(/* free= */ true);
-  }
-
-  private void settle(StoredGroup stored, boolean last) throws IOException {
-    owing = null;
-    file.addStored(stored, owed, last);
-    owed.clear();
   }
 
   private void take(@Nullable PassedColumns columns) {
     passed = columns;
     gathered =
-        IntStream.range(0, fields.size())
+        IntStream.range(0, survivors.length)
             .filter(column -> !isStored(column) && !isVector(column))
             .toArray();
     rowBytes =
@@ -179,7 +169,7 @@ public final class RowWriter<R> {
 
   private boolean isVector(int column) {
     Vector vector = passed == null ? null : passed.vectors().get(column);
-    return vector != null && VectorWriter.takes(fields.get(column), vector);
+    return vector != null && VectorWriter.takes(root.children().get(column), vector);
   }
 
   private void gather(R row) throws IOException {

@@ -1,89 +1,80 @@
 package io.pqstream.write;
 
-import io.pqstream.format.Footer;
-import io.pqstream.format.Schema;
-import io.pqstream.prune.RowRanges;
-import java.io.IOException;
+import io.pqstream.format.SchemaNode;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
+import java.util.function.IntToLongFunction;
 import java.util.stream.Stream;
 
 /**
- * Columns of one row group that a scan need not decode. The writer notes which rows it is given,
- * and then takes those from the file, a leaf at a time. The file must stay open until {@link
- * RowWriter#endGroup}.
+ * Columns of one row group that a scan need not decode, since the writer takes them from the file.
  */
 public final class StoredGroup {
-  private final FileLayout layout;
-  private final Map<Integer, List<ChunkCopier>> columns;
+  /** A chunk, and the leaf of the output that it goes to. */
+  record Leaf(StoredChunk chunk, SchemaNode target, Size size) {}
+
+  private final BitSet columns;
+  private final List<Leaf> leaves;
   private final long firstRow;
   private final long rowCount;
-  private final long storedBytes;
+  private final Size size;
   private final boolean whole;
 
-  StoredGroup(
-      FileLayout layout,
-      Footer footer,
-      int rowGroup,
-      Map<Integer, List<ChunkCopier>> columns,
-      boolean whole) {
-    this.layout = layout;
+  StoredGroup(BitSet columns, List<Leaf> leaves, boolean whole) {
+    StoredChunk any = leaves.get(0).chunk;
     this.columns = columns;
-    this.firstRow = footer.firstRow(rowGroup);
-    this.rowCount = footer.rowCount(rowGroup);
-    this.storedBytes = leaves().mapToLong(ChunkCopier::storedBytes).sum();
+    this.leaves = leaves;
+    this.firstRow = any.file.footer().firstRow(any.rowGroup);
+    this.rowCount = any.rowCount();
+    this.size = leaves.stream().map(Leaf::size).reduce(Size.NONE, Size::plus);
     this.whole = whole;
   }
 
   /** Tells whether a column of the output is among these. */
   public boolean has(int column) {
-    return columns.containsKey(column);
+    return columns.get(column);
   }
 
-  /** Returns the bytes of the pages that have been copied so far. */
-  public long bytesCopied() {
-    return leaves().mapToLong(ChunkCopier::bytesCopied).sum();
+  /** Tells whether it becomes a row group of its own, so that dictionaries can be copied too. */
+  public boolean isWhole() {
+    return whole;
   }
 
   long firstRow() {
     return firstRow;
   }
 
-  /** Tells whether it becomes a row group of its own, so that dictionaries can be copied too. */
-  boolean isWhole() {
-    return whole;
+  long rowCount() {
+    return rowCount;
   }
 
-  /** Returns about how many of its rows fill so many bytes of the output. */
-  long rowsFilling(long bytes) {
-    return whole
-        ? Long.MAX_VALUE
-        : Math.min(
-            ColumnWriter.MOST_PAGES, (long) Math.ceil((double) bytes / storedBytes * rowCount));
+  Stream<SchemaNode> targets() {
+    return leaves.stream().map(Leaf::target);
   }
 
-  /** Tells whether the columns were chosen for a file like this one. */
-  boolean suits(FileLayout actual, Schema schema) {
-    return layout.options().equals(actual.options())
-        && layout.columns().equals(actual.columns())
-        && leaves()
-            .map(ChunkCopier::target)
-            .allMatch(leaf -> leaf.isLike(schema.leaves().get(leaf.leafIndex())));
+  /** Returns what some of its rows add to the output's row group, which a whole one never ends. */
+  Size sizeOf(long rows) {
+    return whole ? Size.NONE : size.of(rows, rowCount);
   }
 
-  /**
-   * Adds some rows, which come after all that were added before.
-   *
-   * @param last whether no more will follow
-   */
-  void copy(RowRanges rows, boolean last, List<ColumnWriter> writers, WriteContext context)
-      throws IOException {
-    for (ChunkCopier leaf : leaves().toList()) {
-      leaf.copy(rows, last, writers.get(leaf.target().leafIndex()), context);
+  /** Has the columns owe some rows of a batch, given what tells where in the file each is. */
+  void owe(IntToLongFunction indexes, int from, int to, List<ColumnWriter> writers) {
+    long first = indexes.applyAsLong(from);
+    if (indexes.applyAsLong(to - 1) - first == to - 1 - from) {
+      owe(first, first + to - from, writers);
+    } else {
+      owe(indexes, from, (from + to) >>> 1, writers);
+      owe(indexes, (from + to) >>> 1, to, writers);
     }
   }
 
-  private Stream<ChunkCopier> leaves() {
-    return columns.values().stream().flatMap(List::stream);
+  /** Has the columns owe the rows of the file from {@code start} up to {@code end}. */
+  void owe(long start, long end, List<ColumnWriter> writers) {
+    long rows = whole ? 0 : end - start;
+    for (Leaf leaf : leaves) {
+      writers
+          .get(leaf.target.leafIndex())
+          .owe(leaf.chunk, start - firstRow, end - firstRow, leaf.size.of(rows, rowCount), rows);
+    }
   }
 }

@@ -10,6 +10,7 @@ import io.pqstream.read.vector.NestedVector;
 import io.pqstream.read.vector.Vector;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,8 +45,11 @@ public final class VectorWriter {
   /** Adds the rows from {@code from} up to {@code to}. The vectors may change afterwards. */
   public void write(List<Vector> columns, int from, int to) throws IOException {
     file.flushRows();
+    file.expect(null);
     add(
         columns.stream().<@Nullable Slots>map(vector -> new Slots(vector, null)).toList(),
+        null,
+        row -> row,
         from,
         to);
   }
@@ -86,16 +90,35 @@ public final class VectorWriter {
         };
   }
 
-  /** Adds some rows. A column that is null gets them later, from a {@link StoredGroup}. */
-  void add(List<@Nullable Slots> columns, int from, int to) throws IOException {
+  /**
+   * Adds some rows.
+   *
+   * @param stored has the columns that are null here
+   * @param indexes gives where in its file each row is
+   */
+  void add(
+      List<@Nullable Slots> columns,
+      @Nullable StoredGroup stored,
+      IntToLongFunction indexes,
+      int from,
+      int to)
+      throws IOException {
     for (int next = from; next < to; ) {
       int start = next;
-      next += file.addRows(() -> addRun(columns, start, to - start));
+      next +=
+          file.addRows(
+              () -> {
+                int run = to - start == 1 ? 1 : nextRun(columns, stored, start, to - start);
+                addRun(columns, start, run);
+                if (stored != null) {
+                  stored.owe(indexes, start, start + run, file.columns());
+                }
+                return run;
+              });
     }
   }
 
-  private int addRun(List<@Nullable Slots> columns, int from, int left) {
-    int run = left == 1 ? 1 : nextRun(columns, from, left);
+  private void addRun(List<@Nullable Slots> columns, int from, int run) {
     for (int i = 0; i < fields.length; i++) {
       Slots column = columns.get(i);
       for (int row = from; column != null && row < from + run; ) {
@@ -105,14 +128,14 @@ public final class VectorWriter {
         row = end;
       }
     }
-    return run;
   }
 
-  private int nextRun(List<@Nullable Slots> columns, int from, int left) {
+  private int nextRun(
+      List<@Nullable Slots> columns, @Nullable StoredGroup stored, int from, int left) {
     int allowed = Math.min(left, file.rowsLeft());
     int run = (int) Math.min(allowed, 4L * lastRun);
     boolean cut = run < allowed;
-    while (run > 1 && !fits(columns, from, from + run)) {
+    while (run > 1 && !fits(columns, stored, from, from + run)) {
       run /= 2;
       cut = true;
     }
@@ -121,7 +144,8 @@ public final class VectorWriter {
   }
 
   /** The slots that lie between those of the rows count as well. */
-  private boolean fits(List<@Nullable Slots> columns, int from, int to) {
+  private boolean fits(
+      List<@Nullable Slots> columns, @Nullable StoredGroup stored, int from, int to) {
     Room room = file.room();
     Room.Entries entries = new Room.Entries(to - from, false);
     for (int i = 0; i < fields.length; i++) {
@@ -132,7 +156,7 @@ public final class VectorWriter {
         return false;
       }
     }
-    return true;
+    return stored == null || room.take(stored.sizeOf(to - from));
   }
 
   /** A column's vector, and where in it each row is. */

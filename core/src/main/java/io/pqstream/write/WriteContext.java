@@ -8,6 +8,8 @@ import io.pqstream.memory.Closeables;
 import io.pqstream.memory.MemoryBudget;
 import io.pqstream.memory.SpillArea;
 import io.pqstream.memory.Workspace;
+import io.pqstream.read.ReadContext;
+import io.pqstream.read.ReadOptions;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -145,6 +147,13 @@ public final class WriteContext implements Closeable {
       // The old area may have a plain spill file open.
       trailers = new SpillArea(workspace);
     }
+  }
+
+  /** Returns what reads stored rows in half of the budget, for which finished pages make room. */
+  ReadContext newReadContext() throws IOException {
+    pool.makeRoom(budget.limit() / 2);
+    return new ReadContext(
+        workspace, ReadOptions.DEFAULT, Math.min(budget.limit() / 2, budget.available()));
   }
 
   SpillArea newSpillArea() {

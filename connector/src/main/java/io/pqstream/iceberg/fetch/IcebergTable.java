@@ -2,6 +2,7 @@ package io.pqstream.iceberg.fetch;
 
 import io.pqstream.crypto.ReadKeys;
 import io.pqstream.iceberg.read.InputFiles;
+import io.pqstream.iceberg.shim.IcebergLibrary;
 import io.pqstream.io.FileSource;
 import io.pqstream.io.open.FileSources;
 import io.pqstream.spark.conf.PqStreamOptions;
@@ -25,6 +26,7 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
@@ -34,7 +36,6 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.spark.SparkSchemaUtil;
 import org.apache.iceberg.spark.source.SerializableTableWithSize;
-import org.apache.iceberg.spark.source.SparkTable;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
@@ -76,12 +77,29 @@ public final class IcebergTable implements ScannedTable {
   public static @Nullable ScannedTable of(SparkSession spark, LogicalPlan leaf) {
     return (leaf instanceof DataSourceV2ScanRelation built ? built.relation() : leaf)
                 instanceof DataSourceV2Relation relation
-            && relation.table() instanceof SparkTable named
-            && named.table() instanceof BaseTable table
+            && IcebergLibrary.tableBehind(relation.table()) instanceof BaseTable table
             && table.encryption() instanceof PlaintextEncryptionManager
             && table.currentSnapshot() != null
-        ? new IcebergTable(spark, table, named.schema())
+        ? new IcebergTable(spark, table, relation.table().schema())
         : null;
+  }
+
+  /**
+   * Returns the columns by which a table has ever been partitioned, or null if it is not Iceberg's.
+   */
+  public static @Nullable Set<String> partitionSources(
+      org.apache.spark.sql.connector.catalog.Table named) {
+    if (!(IcebergLibrary.tableBehind(named) instanceof Table table)) {
+      return null;
+    }
+    Set<Integer> ids =
+        table.specs().values().stream()
+            .flatMap(spec -> spec.fields().stream())
+            .map(PartitionField::sourceId)
+            .collect(Collectors.toSet());
+    return TypeUtil.select(table.schema(), ids).columns().stream()
+        .map(NestedField::name)
+        .collect(Collectors.toSet());
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.pqstream.iceberg.read.StreamingReadBuilder;
 import io.pqstream.read.plan.RowSelection;
 import io.pqstream.spark.plan.scan.ValueReader;
 import io.pqstream.spark.plan.scan.ValueSource;
+import io.pqstream.write.LonePages;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -101,17 +102,30 @@ record TableValues(Table table, Schema projection) implements ValueSource {
     }
 
     private void open(InputFile input, FileFormat format, RowSelection wanted) {
-      ReadBuilder<InternalRow, ?> builder =
-          FormatModelRegistry.readBuilder(format, InternalRow.class, input);
+      ReadBuilder<InternalRow, ?> builder = builder(input, format);
       if (builder instanceof StreamingReadBuilder<?, ?> streaming) {
         streaming.select(wanted);
       }
+      file = builder.build();
+      rows = file.iterator();
+    }
+
+    private ReadBuilder<InternalRow, ?> builder(InputFile input, FileFormat format) {
+      ReadBuilder<InternalRow, ?> builder =
+          FormatModelRegistry.readBuilder(format, InternalRow.class, input);
       String mapping = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
       if (mapping != null) {
         builder.withNameMapping(NameMappingParser.fromJson(mapping));
       }
-      file = builder.project(projection).idToConstant(Map.of()).reuseContainers().build();
-      rows = file.iterator();
+      return builder.project(projection).idToConstant(Map.of()).reuseContainers();
+    }
+
+    @Override
+    public @Nullable LonePages lonePages(String path, long length, long micros) {
+      return builder(table.io().newInputFile(path), FileFormat.PARQUET)
+              instanceof StreamingReadBuilder<?, ?> streaming
+          ? streaming.lonePages()
+          : null;
     }
 
     @Override

@@ -2,10 +2,14 @@ package io.pqstream.iceberg.read;
 
 import io.pqstream.format.ByteRange;
 import io.pqstream.format.UnsupportedFileException;
+import io.pqstream.io.open.FileSources;
 import io.pqstream.read.plan.RowSelection;
+import io.pqstream.spark.report.Fallback;
+import io.pqstream.write.LonePages;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.formats.ReadBuilder;
@@ -137,6 +141,29 @@ public final class StreamingReadBuilder<D, S> implements ReadBuilder<D, S> {
         opened);
   }
 
+  /** Returns those of the first column, or null, as {@link LonePages#in} does. */
+  public @Nullable LonePages lonePages() {
+    FileSources sources = InputFiles.sources(reads.task(), file);
+    return Fallback.forcedBy(reads.task().options()) != null
+        ? null
+        : LonePages.in(
+            sources,
+            () -> InputFiles.open(sources, file),
+            footer -> ScanRequests.of(request(), footer));
+  }
+
+  private FileRequest request() {
+    return new FileRequest(
+        file,
+        split,
+        Objects.requireNonNull(projection),
+        filter,
+        caseSensitive,
+        constants,
+        nameMapping,
+        batchSize);
+  }
+
   @SuppressWarnings("unchecked") // The two models have these two types.
   private CloseableIterator<D> stream() throws IOException {
     if (unknownOption != null) {
@@ -145,11 +172,7 @@ public final class StreamingReadBuilder<D, S> implements ReadBuilder<D, S> {
     if (projection == null || !reusesContainers) {
       throw new UnsupportedFileException("it is not read as Spark's scans read");
     }
-    SplitBatches batches =
-        reads.open(
-            new FileRequest(
-                file, split, projection, filter, caseSensitive, constants, nameMapping, batchSize),
-            selection);
+    SplitBatches batches = reads.open(request(), selection);
     return (CloseableIterator<D>)
         (type == ColumnarBatch.class
             ? new BatchIterator(batches, projection)

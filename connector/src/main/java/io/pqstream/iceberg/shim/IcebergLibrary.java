@@ -1,5 +1,6 @@
 package io.pqstream.iceberg.shim;
 
+import io.pqstream.spark.shim.ByName;
 import io.pqstream.spark.shim.Probe;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -16,6 +17,8 @@ public final class IcebergLibrary {
   private static final String PACKAGE = "org.apache.iceberg.";
   private static final String BUILD = PACKAGE + "IcebergBuild";
   private static final Pattern VERSION = Pattern.compile("1\\.(\\d{1,4})\\b.*");
+  private static final Pattern SPARK_TABLES =
+      Pattern.compile("org\\.apache\\.iceberg\\.spark\\.source\\.(Staged)?Spark(Rewrite)?Table");
   private static final int FIRST_MINOR = 11;
 
   private IcebergLibrary() {}
@@ -44,6 +47,13 @@ public final class IcebergLibrary {
     return version() == null
         ? "Iceberg is not on the class path"
         : "pqstream's class loader cannot see Iceberg: attach both jars in the same way";
+  }
+
+  /** Returns Iceberg's own table for one of Spark's that reads or compacts it, or else null. */
+  public static @Nullable Object tableBehind(Object sparkTable) {
+    return SPARK_TABLES.matcher(sparkTable.getClass().getName()).matches()
+        ? ByName.call(sparkTable, "table")
+        : null;
   }
 
   /** Returns why a version is not served, or null. */

@@ -1,5 +1,6 @@
 package io.pqstream.iceberg.write;
 
+import io.pqstream.spark.write.TaskCopies;
 import io.pqstream.write.ParquetFileWriter;
 import io.pqstream.write.RowWriter;
 import java.io.IOException;
@@ -12,7 +13,8 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
 /** One data file, in the form in which Iceberg's rolling and fan-out writers drive it. */
-final class StreamingAppender implements FileAppender<InternalRow> {
+final class StreamingAppender implements FileAppender<InternalRow>, TaskCopies.Flusher {
+  private final TaskCopies copies = TaskCopies.ofTask();
   private final TaskWrites owner;
   private final ParquetFileWriter writer;
   private final RowWriter<InternalRow> rows;
@@ -37,7 +39,16 @@ final class StreamingAppender implements FileAppender<InternalRow> {
   @Override
   public void add(InternalRow row) {
     try {
-      rows.write(row);
+      copies.write(row, rows, this);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void flushRows() {
+    try {
+      rows.flush();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -91,6 +102,7 @@ final class StreamingAppender implements FileAppender<InternalRow> {
           writer) {
         if (complete) {
           writer.finish();
+          copies.count(writer);
         }
       }
       finished = complete;

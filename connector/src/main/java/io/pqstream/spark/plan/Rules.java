@@ -247,7 +247,7 @@ public final class Rules {
         RuleSlot.BEFORE_ROWS,
         ALWAYS,
         ScanToWriter.class,
-        ScanToWriter::new,
+        spark -> new ScanToWriter(spark, formats),
         PLAN_REWRITING,
         COMMAND_REWRITING,
         SparkInternal.PARQUET_WRITER,

@@ -68,13 +68,23 @@ public final class Commands {
     return ScalaCollections.list(write, "partitionColumns");
   }
 
+  /** Returns the columns of a write's rows, under the names that it gives them. */
+  public static StructType given(InsertIntoHadoopFsRelationCommand write) {
+    return schemaOf(ScalaCollections.list(write, "outputColumns"));
+  }
+
   /** Returns the columns that a write's files will hold. */
   public static StructType stored(InsertIntoHadoopFsRelationCommand write) {
     Set<ExprId> partitions =
         partitionColumns(write).stream().map(Attribute::exprId).collect(Collectors.toSet());
+    List<Attribute> columns = ScalaCollections.list(write, "outputColumns");
+    columns.removeIf(column -> partitions.contains(column.exprId()));
+    return schemaOf(columns);
+  }
+
+  static StructType schemaOf(List<Attribute> columns) {
     return new StructType(
-        ScalaCollections.<Attribute>list(write, "outputColumns").stream()
-            .filter(column -> !partitions.contains(column.exprId()))
+        columns.stream()
             .map(
                 column ->
                     new StructField(
@@ -82,7 +92,13 @@ public final class Commands {
             .toArray(StructField[]::new));
   }
 
-  static StructType without(StructType columns, List<String> partitions) {
+  public static Set<String> bucketColumns(InsertIntoHadoopFsRelationCommand write) {
+    return write.bucketSpec().isEmpty()
+        ? Set.of()
+        : Set.copyOf(ScalaCollections.<String>list(write.bucketSpec().get(), "bucketColumnNames"));
+  }
+
+  public static StructType without(StructType columns, List<String> partitions) {
     return new StructType(
         Stream.of(columns.fields())
             .filter(field -> partitions.stream().noneMatch(field.name()::equalsIgnoreCase))

@@ -6,16 +6,13 @@ import java.io.InputStream;
 import java.io.ObjectOutputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkContext;
 import org.apache.spark.serializer.DeserializationStream;
 import org.apache.spark.serializer.SerializationStream;
 import org.apache.spark.serializer.SerializerInstance;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
 import org.apache.spark.sql.execution.datasources.WriteJobDescription;
-import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
@@ -88,13 +85,8 @@ public final class WriteTasks extends SerializerInstance {
       if (job == null || next != job.outputWriterFactory()) {
         return next;
       }
-      List<Attribute> columns = ScalaCollections.list(job, "dataColumns");
-      StructField[] fields =
-          columns.stream()
-              .map(c -> new StructField(c.name(), c.dataType(), c.nullable(), c.metadata()))
-              .toArray(StructField[]::new);
-      OutputWriterFactory chosen =
-          choice.writerOf(job.serializableHadoopConf().value(), new StructType(fields));
+      StructType columns = Commands.schemaOf(ScalaCollections.list(job, "dataColumns"));
+      OutputWriterFactory chosen = choice.writerOf(job.serializableHadoopConf().value(), columns);
       return chosen == null ? next : chosen;
     }
   }

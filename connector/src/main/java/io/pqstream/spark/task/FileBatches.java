@@ -15,10 +15,7 @@ public interface FileBatches extends Closeable {
   /** Returns a column by its position in {@link OutputLayout#fileSchema}. */
   ColumnVector column(int ordinal);
 
-  /**
-   * Returns the columns that the writer is to take from the file, which here may show as null. The
-   * last batch of such a group has no rows.
-   */
+  /** Returns the columns that the writer is to take from the file, which here may show as null. */
   default @Nullable StoredGroup stored() {
     return null;
   }

@@ -10,6 +10,8 @@ import io.pqstream.read.ReadContext;
 import io.pqstream.read.ScanRequest;
 import io.pqstream.read.filter.Condition;
 import io.pqstream.read.plan.RowSelection;
+import io.pqstream.write.StoredFile;
+import io.pqstream.write.StoredGroup;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -43,18 +45,19 @@ final class FilePasses {
     CopyHint copy = spec.hints().copy();
     // The rest of a corrupt file can be skipped only if all columns have stopped at the same row.
     this.copies =
-        copy == null || spec.options().ignoreCorruptFiles()
+        copy == null || spec.options().ignoreCorruptFiles() || spec.options().ignoreMissingFiles()
             ? null
             : new CopyPasses(copy, spec.named(), required, context);
   }
 
   /** Throws if the file cannot be streamed, here or when the first pass is asked for. */
-  Passes of(FileSource file, Footer footer, ByteRange split, FileOverlay overlay) {
+  Passes of(FileSource file, StoredFile stored, ByteRange split, FileOverlay overlay) {
+    Footer footer = stored.footer();
     ScanRequest request = overlay.narrow(spec.request(footer, required).withSplit(split), footer);
     ScanGoal goal = spec.goal();
     if (copies != null && goal == null && overlay.equals(FileOverlay.NONE)) {
       return copies.of(
-          file, footer, request, groupsIn(split, footer), rest -> () -> scan(file, footer, rest));
+          file, stored, request, groupsIn(split, footer), rest -> () -> scan(file, footer, rest));
     }
     if (goal == null || overlay.hidesRows()) {
       return inTurn(
@@ -114,7 +117,7 @@ final class FilePasses {
                     .withLimit(footer.firstRow(footer.rowGroupCount()));
             FileScan scan = FileScan.open(context, file, footer, pass);
             return new ScanBatches(
-                scan, required.views(scan), key, answers.filtersExactly() ? keys : null);
+                scan, required.views(scan), key, answers.filtersExactly() ? keys : null, null);
           });
     }
     return inTurn(passes);
@@ -134,13 +137,22 @@ final class FilePasses {
 
   private FileBatches scan(FileSource file, Footer footer, ScanRequest request) throws IOException {
     FileScan scan = FileScan.open(context, file, footer, request);
-    return new ScanBatches(scan, required.views(scan), 0, null);
+    return new ScanBatches(scan, required.views(scan), 0, null, null);
   }
 
   /** Shows the column {@code key} of each batch to {@code best}. */
-  private record ScanBatches(
-      FileScan scan, List<Supplier<ColumnVector>> views, int key, @Nullable BestKeys best)
+  record ScanBatches(
+      FileScan scan,
+      List<Supplier<ColumnVector>> views,
+      int key,
+      @Nullable BestKeys best,
+      @Nullable StoredGroup stored)
       implements FileBatches {
+    @Override
+    public long[] rowIndexes() {
+      return scan.rowIndexes().values();
+    }
+
     @Override
     public boolean next() throws IOException {
       boolean more = scan.next();

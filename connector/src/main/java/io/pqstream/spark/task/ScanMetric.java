@@ -2,8 +2,11 @@ package io.pqstream.spark.task;
 
 import java.util.Arrays;
 import java.util.Locale;
+import org.apache.spark.SparkContext;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.metric.SQLMetrics;
 
 /** What a scan reports in Spark's SQL tab. */
 public enum ScanMetric {
@@ -39,8 +42,11 @@ public enum ScanMetric {
     return description;
   }
 
-  public boolean isBytes() {
-    return declare() instanceof Bytes || declare() instanceof PeakBytes;
+  /** Returns a new metric for a node that is not a V2 scan. */
+  public SQLMetric forNode(SparkContext context) {
+    return declare() instanceof Bytes || declare() instanceof PeakBytes
+        ? SQLMetrics.createSizeMetric(context, description, -1)
+        : SQLMetrics.createMetric(context, description);
   }
 
   /** Returns the value for two readers of one task. */

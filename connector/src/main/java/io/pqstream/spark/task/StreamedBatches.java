@@ -6,6 +6,7 @@ import io.pqstream.io.FileVersion;
 import io.pqstream.io.ListedFile;
 import io.pqstream.io.open.FileSources;
 import io.pqstream.memory.Closeables;
+import io.pqstream.write.StoredFile;
 import io.pqstream.write.StoredGroup;
 import java.io.IOException;
 import java.util.Arrays;
@@ -40,7 +41,8 @@ final class StreamedBatches implements FileBatches {
       if (shared && source instanceof ListedFile listed) {
         listed.confirmFooter();
       }
-      return new StreamedBatches(source, passes.of(source, footer, split.range(), overlay));
+      StoredFile stored = new StoredFile(footer, () -> sources.open(file));
+      return new StreamedBatches(source, passes.of(source, stored, split.range(), overlay));
     } catch (Throwable failure) {
       Closeables.closeAll(List.of(source));
       throw failure;

@@ -16,6 +16,7 @@ import io.pqstream.spark.report.Fallback;
 import io.pqstream.spark.report.Fallback.Taker;
 import io.pqstream.spark.shim.SchemaErrors;
 import io.pqstream.spark.vector.ConstantView;
+import io.pqstream.write.LonePages;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -278,6 +279,23 @@ public final class TaskReader implements Closeable {
 
   private static boolean mentions(Exception e, FileSplit current) {
     return String.valueOf(e.getMessage()).contains(current.version().path());
+  }
+
+  /**
+   * Returns those of the first column in any split's file, or null, as {@link LonePages#in} does.
+   */
+  public @Nullable LonePages lonePages(FileSplit of) {
+    if (Fallback.forcedBy(spec.options()) != null) {
+      return null;
+    }
+    FileVersion version;
+    try {
+      version = spec.versions().expected(of);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return LonePages.in(
+        sources, () -> sources.open(version), footer -> spec.request(footer, spec.required()));
   }
 
   /** Leaves the split, whether or not it has been read to its end. */

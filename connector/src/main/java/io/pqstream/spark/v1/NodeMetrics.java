@@ -14,7 +14,6 @@ import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.execution.metric.SQLMetric;
-import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -60,11 +59,7 @@ public final class NodeMetrics extends Rule<SparkPlan> {
   private static Map<ScanMetric, SQLMetric> create(SparkContext context) {
     Map<ScanMetric, SQLMetric> metrics = new EnumMap<>(ScanMetric.class);
     for (ScanMetric metric : ScanMetric.values()) {
-      metrics.put(
-          metric,
-          metric.isBytes()
-              ? SQLMetrics.createSizeMetric(context, metric.description(), -1)
-              : SQLMetrics.createMetric(context, metric.description()));
+      metrics.put(metric, metric.forNode(context));
     }
     return metrics;
   }

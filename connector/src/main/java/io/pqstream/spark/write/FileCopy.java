@@ -11,10 +11,11 @@ import io.pqstream.io.FileVersion;
 import io.pqstream.io.open.FileSources;
 import io.pqstream.memory.Workspace;
 import io.pqstream.read.ReadContext;
-import io.pqstream.read.StoredRows;
 import io.pqstream.spark.conf.HadoopConfigurations;
 import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.spark.task.TaskWorkspace;
+import io.pqstream.write.CopyRules;
+import io.pqstream.write.StoredFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -98,10 +99,10 @@ public final class FileCopy implements Serializable {
       Footer footer = sources.footer(file);
       long useful = ReadContext.usefulBudget(footer.schema().leaves().size());
       try (Workspace workspace = TaskWorkspace.reserve(options, useful);
-          ReadContext context = new ReadContext(workspace, options.readOptions());
-          StoredRows rows = new StoredRows(context, file, footer)) {
+          ReadContext context = new ReadContext(workspace, options.readOptions())) {
         OpenFile out = write.open(copy, job.value(), keys(footer, new Path(copy)));
-        out.copy(rows);
+        StoredFile stored = new StoredFile(footer, () -> sources.open(original));
+        out.copy(new CopyRules(write.layout(), stored, file), context);
         out.close();
       }
     } catch (IOException e) {

@@ -1,13 +1,10 @@
 package io.pqstream.spark.write;
 
 import io.pqstream.read.vector.LongVector;
-import io.pqstream.spark.task.TaskBatch;
 import io.pqstream.spark.vector.VectorView;
-import io.pqstream.write.StoredGroup;
 import java.io.Serializable;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
-import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -34,7 +31,6 @@ public final class Handover implements Serializable {
   private final int[] used;
   private transient @Nullable PassedRow row;
   private transient long batchNumber;
-  private transient @Nullable SQLMetric copied;
 
   /**
    * Takes the columns that are written.
@@ -73,8 +69,6 @@ public final class Handover implements Serializable {
             }
             number(numbers, batch.numRows());
             narrow.setNumRows(batch.numRows());
-          } else if (batch instanceof TaskBatch ours) {
-            endGroup(ours.stored());
           }
         }
         return ready;
@@ -93,7 +87,7 @@ public final class Handover implements Serializable {
 
   /** Returns the rows for the writer, and counts the bytes that it copies. */
   public Iterator<InternalRow> above(Iterator<InternalRow> computed, SQLMetric bytesCopied) {
-    copied = bytesCopied;
+    TaskCopies.ofTask().countIn(bytesCopied);
     PassedRow passed = row();
     return new Iterator<>() {
       @Override
@@ -121,13 +115,6 @@ public final class Handover implements Serializable {
       values[slot] = first + slot;
     }
     numbers.show(values);
-  }
-
-  private void endGroup(@Nullable StoredGroup stored) {
-    if (stored != null) {
-      row().endGroup(stored);
-      Objects.requireNonNull(copied).add(stored.bytesCopied());
-    }
   }
 
   private PassedRow row() {

@@ -1,9 +1,11 @@
 package io.pqstream.spark.write;
 
 import io.pqstream.crypto.WriteKeys;
+import io.pqstream.io.local.LocalOutput;
 import io.pqstream.memory.Closeables;
-import io.pqstream.read.StoredRows;
+import io.pqstream.read.ReadContext;
 import io.pqstream.spark.shim.Unchecked;
+import io.pqstream.write.CopyRules;
 import io.pqstream.write.FileLayout;
 import io.pqstream.write.ParquetFileWriter;
 import io.pqstream.write.RowWriter;
@@ -23,9 +25,10 @@ import org.jspecify.annotations.Nullable;
  * One file of a Spark write. It ends either complete or deleted, whatever the committer does: some
  * have tasks write straight to the destination.
  */
-final class OpenFile extends OutputWriter {
+final class OpenFile extends OutputWriter implements TaskCopies.Flusher {
   private final String path;
   private final TaskFiles owner;
+  private final TaskCopies copies = TaskCopies.ofTask();
   private final FileSystem fileSystem;
   private final FSDataOutputStream stream;
   private @Nullable ParquetFileWriter writer;
@@ -41,7 +44,7 @@ final class OpenFile extends OutputWriter {
     this.path = path;
     this.owner = owner;
     this.fileSystem = new Path(path).getFileSystem(configuration);
-    this.stream = fileSystem.create(new Path(path), /* overwrite= */ false);
+    this.stream = LocalOutput.create(fileSystem, new Path(path));
     try {
       this.writer = owner.newFileWriter(layout, stream, keys);
     } catch (RuntimeException e) {
@@ -61,38 +64,30 @@ final class OpenFile extends OutputWriter {
       if (rows == null) {
         rows = owner.newRowWriter(open);
       }
-      if (row instanceof PassedRow passed) {
-        passed.writeTo(this, rows);
-      } else {
-        rows.write(row);
-      }
+      copies.write(row, rows, this);
     } catch (IOException | RuntimeException e) {
       throw discardAfter(e);
     }
   }
 
-  /** A call that may write. */
-  @FunctionalInterface
-  interface Step {
-    void take(RowWriter<InternalRow> rows) throws IOException;
-  }
-
-  /** Does nothing if the file is complete, and so holds no rows. */
-  void whileOpen(Step step) {
+  @Override
+  public void flushRows() {
     try {
       if (rows != null) {
-        step.take(rows);
+        rows.flush();
       }
     } catch (IOException | RuntimeException e) {
       throw discardAfter(e);
     }
   }
 
-  /** See {@link ParquetFileWriter#copy}. */
-  void copy(StoredRows stored) {
+  /**
+   * Adds the rows of a file with this one's schema, and takes its pages as they are where it may.
+   */
+  void copy(CopyRules rules, ReadContext context) {
     ParquetFileWriter open = writer();
     try {
-      open.copy(stored);
+      open.copy(rules, context);
     } catch (IOException | RuntimeException e) {
       throw discardAfter(e);
     }
@@ -113,6 +108,7 @@ final class OpenFile extends OutputWriter {
     }
     try {
       writer.finish();
+      copies.count(writer);
       writer.close();
       stream.close();
     } catch (IOException | RuntimeException e) {

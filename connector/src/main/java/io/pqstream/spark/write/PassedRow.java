@@ -33,7 +33,9 @@ final class PassedRow extends GenericInternalRow {
   private PassedColumns columns = new PassedColumns(List.of(), null, new long[0]);
   private InternalRow computed = InternalRow.empty();
   private int slot;
-  private @Nullable OpenFile file;
+
+  /** The files that have got rows of the batch, and hold on to it until they are told. */
+  private final List<TaskCopies.Flusher> files = new ArrayList<>();
 
   PassedRow(StructType schema, int[] origins) {
     super(new Object[0]);
@@ -58,24 +60,18 @@ final class PassedRow extends GenericInternalRow {
     computed = values;
   }
 
-  /** Notes the file that got the row, which holds on to the batch until it is told. */
-  void writeTo(OpenFile open, RowWriter<InternalRow> rows) throws IOException {
-    file = open;
+  @SuppressWarnings("ReferenceEquality")
+  void writeTo(TaskCopies.Flusher file, RowWriter<InternalRow> rows) throws IOException {
+    if (files.isEmpty() || files.get(files.size() - 1) != file) {
+      files.add(file);
+    }
     rows.write(this, columns, slot);
   }
 
   /** Lets the scan go on to its next batch. */
   void endBatch() {
-    if (file != null) {
-      file.whileOpen(RowWriter::endBatch);
-    }
-  }
-
-  /** Lets the scan leave a row group. */
-  void endGroup(StoredGroup stored) {
-    if (file != null) {
-      file.whileOpen(rows -> rows.endGroup(stored));
-    }
+    files.forEach(TaskCopies.Flusher::flushRows);
+    files.clear();
   }
 
   InternalRow holderOf(int column) {

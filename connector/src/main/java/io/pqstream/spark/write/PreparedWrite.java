@@ -54,6 +54,10 @@ final class PreparedWrite extends OutputWriterFactory {
     return shreds ? files(job).sample(path, job, keys) : open(path, job, keys);
   }
 
+  FileLayout layout() {
+    return layout;
+  }
+
   OpenFile open(String path, Configuration job, @Nullable WriteKeys keys) {
     return files(job).open(path, job, layout, keys);
   }

@@ -183,25 +183,49 @@ public final class SparkRows {
     }
   }
 
-  /** In the unsafe formats, a field of variable length holds its value's offset and length. */
+  /**
+   * In the unsafe formats, a field of variable length holds its value's offset and length, and the
+   * value is padded to whole words.
+   */
   private void addBytes(SpecializedGetters from, int i, VectorBuilder into) {
     if (from instanceof UnsafeRow row) {
       long slot = row.getLong(i);
-      addMemory(row.getBaseObject(), row.getBaseOffset() + (slot >> 32), (int) slot, into);
+      addMemory(
+          row.getBaseObject(),
+          row.getBaseOffset() + (slot >> 32),
+          (int) slot,
+          /* isPadded= */ true,
+          into);
     } else if (from instanceof UnsafeArrayData array) {
       long slot = array.getLong(i);
-      addMemory(array.getBaseObject(), array.getBaseOffset() + (slot >> 32), (int) slot, into);
+      addMemory(
+          array.getBaseObject(),
+          array.getBaseOffset() + (slot >> 32),
+          (int) slot,
+          /* isPadded= */ true,
+          into);
     } else if (kind == Kind.STRING) {
       UTF8String text = from.getUTF8String(i);
-      addMemory(text.getBaseObject(), text.getBaseOffset(), text.numBytes(), into);
+      addMemory(
+          text.getBaseObject(), text.getBaseOffset(), text.numBytes(), /* isPadded= */ false, into);
     } else {
       into.addBytes(from.getBinary(i));
     }
   }
 
-  private static void addMemory(Object base, long address, int length, VectorBuilder into) {
+  private static void addMemory(
+      Object base, long address, int length, boolean isPadded, VectorBuilder into) {
     int start = into.addBlank(length);
-    if (start >= 0) {
+    if (start >= 0 && isPadded && length <= VectorBuilder.ALWAYS_COPIED) {
+      // The builder's array has slack for the last word, and a call would cost more than the copy.
+      byte[] target = into.array();
+      for (int done = 0; done < length; done += Long.BYTES) {
+        Platform.putLong(
+            target,
+            (long) Platform.BYTE_ARRAY_OFFSET + start + done,
+            Platform.getLong(base, address + done));
+      }
+    } else if (start >= 0) {
       copy(base, address, into.array(), start, length);
     } else {
       into.borrow(length, (target, offset) -> copy(base, address, target, offset, length));

@@ -118,7 +118,7 @@ class CopyingTest extends WriteTestBase {
     "parquet.page.row.count.limit, 100",
     "rowGroupSize, 128m",
     "rowGroupSize, 1k",
-    "rowGroupDataSize, 1g"
+    "rowGroupDataSize, 1k"
   })
   void aFileThatTheWriterWouldNotHaveMadeIsEncodedAgain(String option, String value)
       throws Exception {
@@ -191,7 +191,7 @@ class CopyingTest extends WriteTestBase {
 
   /** The offsets are of the uncompressed size in the second page's header, and of its body. */
   @ParameterizedTest
-  @CsvSource({"4, do not add up", "1000, CRC does not match"})
+  @CsvSource({"4, its header says", "1000, its checksum is"})
   void aDamagedPageFailsTheJob(int offset, String words) throws Exception {
     input(
         rows(6, "nullif(binary(repeat(sha1(string(id)), 1500)), X'') id"),

@@ -20,7 +20,7 @@ final class CrcFile implements Closeable {
   static final int LONGEST_CHUNK = 64 << 10;
 
   private static final Logger LOG = LoggerFactory.getLogger(CrcFile.class);
-  private static final int MAGIC = 0x63726300;
+  static final int MAGIC = 0x63726300;
   private static final int HEADER_BYTES = 8;
   private static final int WINDOW_BYTES = 4096;
 

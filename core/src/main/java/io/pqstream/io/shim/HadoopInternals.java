@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What Hadoop keeps private, or keeps in modules that need not be on the class path. */
 public final class HadoopInternals {
-  private static final @Nullable Field VERIFY_CHECKSUM = verifyChecksumField();
+  private static final @Nullable Field VERIFY_CHECKSUM = checksumFlag("verifyChecksum");
+  private static final @Nullable Field WRITE_CHECKSUM = checksumFlag("writeChecksum");
 
   private static final ClassValue<Optional<Constructor<?>>> S3A_STATUS =
       new ClassValue<>() {
@@ -48,8 +49,16 @@ public final class HadoopInternals {
 
   /** Returns whether a file system checks {@code .crc} files. Hadoop 3.3 has only a setter. */
   public static boolean verifiesChecksums(ChecksumFileSystem fileSystem) {
+    return isSet(VERIFY_CHECKSUM, fileSystem);
+  }
+
+  public static boolean writesChecksums(ChecksumFileSystem fileSystem) {
+    return isSet(WRITE_CHECKSUM, fileSystem);
+  }
+
+  private static boolean isSet(@Nullable Field flag, ChecksumFileSystem fileSystem) {
     try {
-      return VERIFY_CHECKSUM == null || VERIFY_CHECKSUM.getBoolean(fileSystem);
+      return flag == null || flag.getBoolean(fileSystem);
     } catch (IllegalAccessException e) {
       return true;
     }
@@ -78,9 +87,9 @@ public final class HadoopInternals {
     }
   }
 
-  private static @Nullable Field verifyChecksumField() {
+  private static @Nullable Field checksumFlag(String name) {
     try {
-      Field field = ChecksumFileSystem.class.getDeclaredField("verifyChecksum");
+      Field field = ChecksumFileSystem.class.getDeclaredField(name);
       field.setAccessible(true);
       return field;
     } catch (NoSuchFieldException | RuntimeException e) {

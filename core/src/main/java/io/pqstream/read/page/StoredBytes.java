@@ -9,7 +9,7 @@ import java.io.IOException;
 import java.util.zip.CRC32;
 
 /** The body of a page as the file stores it. Its CRC is checked as its last byte is read. */
-final class StoredBytes implements CompressedBytes {
+public final class StoredBytes implements CompressedBytes {
   /** Keeps a read in cache for the CRC, and keeps the JDK's native copy of it small. */
   private static final int LARGEST_READ = 256 << 10;
 
@@ -21,7 +21,7 @@ final class StoredBytes implements CompressedBytes {
   private long position;
   private long checked;
 
-  StoredBytes(ByteSource source, PageInfo page, boolean verify) {
+  public StoredBytes(ByteSource source, PageInfo page, boolean verify) {
     this.source = source;
     this.page = page;
     this.verify = verify && page.crc() != PageInfo.NO_CRC && !EncryptedBody.isAuthenticated(page);

@@ -46,13 +46,26 @@ public final class BinaryVector extends Vector {
     return values.holder(references[row]).length(values.resolve(references[row]));
   }
 
+  /** Returns the sum of the lengths of some rows, none of which is null. */
+  public long totalLength(int from, int to) {
+    BinaryValues entries = values.holder(-1);
+    long[] ofEntries = entries.references();
+    long total = 0;
+    for (int row = from; row < to; row++) {
+      long reference = references[row];
+      total +=
+          reference >= 0 ? values.length(reference) : entries.length(ofEntries[(int) ~reference]);
+    }
+    return total;
+  }
+
   /** Returns the id of a row's value in the {@link #dictionary}, or -1 if it is not from there. */
   public int dictionaryId(int row) {
     return references[row] < 0 ? (int) ~references[row] : -1;
   }
 
   /** Returns an object that stays the same for as long as the ids keep their meaning. */
-  public @Nullable Object dictionary() {
+  public @Nullable BinaryValues dictionary() {
     return values.dictionary();
   }
 

@@ -2,21 +2,18 @@ package io.pqstream.spark.plan.copy;
 
 import io.pqstream.spark.shim.ScalaCollections;
 import io.pqstream.spark.write.Handover;
+import io.pqstream.spark.write.TaskCopies;
 import java.util.Map;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
-import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.jspecify.annotations.Nullable;
 
 /** The upper end of a {@link Handover}, which stands directly below the write. */
 public final class ScanToWriterExec extends HandoverExec {
   private static final long serialVersionUID = 1L;
-
-  /** The key of the metric. */
-  public static final String BYTES_COPIED = "bytesCopied";
 
   private @Nullable SQLMetric copied;
 
@@ -33,12 +30,12 @@ public final class ScanToWriterExec extends HandoverExec {
 
   @Override
   public scala.collection.immutable.Map<String, SQLMetric> metrics() {
-    return ScalaCollections.toScala(Map.of(BYTES_COPIED, copied()));
+    return ScalaCollections.toScala(Map.of(TaskCopies.METRIC, copied()));
   }
 
   private synchronized SQLMetric copied() {
     if (copied == null) {
-      copied = SQLMetrics.createSizeMetric(sparkContext(), "bytes copied", 0);
+      copied = TaskCopies.newMetric(sparkContext());
     }
     return copied;
   }

@@ -1,6 +1,7 @@
 package io.pqstream.spark.plan.large;
 
 import io.pqstream.spark.shim.Nodes;
+import io.pqstream.spark.shim.Terms;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -62,6 +63,19 @@ record Carrier(LogicalPlan original, LogicalPlan plan, Twins twins, boolean gain
     return wanted.isEmpty()
         ? this
         : new Carrier(original, LateFetch.of(wanted, mayShuffle, plan), new Twins(after), gains);
+  }
+
+  /** Returns this without the values that are likely to have a page each. */
+  Carrier withoutPagedValues() {
+    List<Attribute> kept = Nodes.output(plan);
+    kept.removeIf(
+        column -> {
+          Twin twin = twins.of(column);
+          return twin != null
+              && twin.shape().hasSeekableValues()
+              && new FetchPlan(List.of(twin.shape()), true).bytesPerRow() >= Parking.LEAST_BYTES;
+        });
+    return keepOnly(Terms.setOf(kept), List.of());
   }
 
   /** Returns this with some results added, and without the values that are at hand but not kept. */

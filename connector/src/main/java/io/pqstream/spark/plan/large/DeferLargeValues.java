@@ -30,6 +30,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Subquery;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
+import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.jspecify.annotations.Nullable;
 
@@ -62,10 +63,11 @@ public final class DeferLargeValues extends Rule<LogicalPlan> {
       return plan;
     }
     LogicalPlan whole = SparkRules.withSortsOfWrite(plan);
-    if (!whole.exists(Carrying::holds)) {
+    boolean copiesPages = tables.inspectedBy(plan) != null && tables.isOn(Setting.COPY_COLUMNS);
+    if (!copiesPages && !whole.exists(Carrying::holds)) {
       return plan;
     }
-    Carrier result = new Rewrite(new ScanTwins(whole, tables)).root(whole);
+    Carrier result = new Rewrite(new ScanTwins(whole, tables), copiesPages).root(whole);
     return result.gains() ? SparkRules.pruneColumns(result.settle()) : plan;
   }
 
@@ -81,7 +83,8 @@ public final class DeferLargeValues extends Rule<LogicalPlan> {
             node -> Nodes.expressions(node).stream().anyMatch(each -> each.exists(asks::test)));
   }
 
-  private record Rewrite(ScanTwins scans) {
+  /** Takes whether the root is a write that can take pages only from references. */
+  private record Rewrite(ScanTwins scans, boolean copiesPages) {
     /**
      * Spark takes a limit at the root from one partition after another, and stops when it has
      * enough. So that limit stays at the root, and each task fetches its own few rows.
@@ -114,6 +117,9 @@ public final class DeferLargeValues extends Rule<LogicalPlan> {
       List<Carrier> inputs = new ArrayList<>();
       for (LogicalPlan child : Nodes.children(node)) {
         inputs.add(visit(child, below, chooses ? node.references() : child.outputSet()));
+      }
+      if (copiesPages && node instanceof V2WriteCommand) {
+        inputs.replaceAll(Carrier::withoutPagedValues);
       }
       return inputs.stream().anyMatch(input -> !input.twins().isEmpty())
               && Carrying.carries(node)

@@ -2,6 +2,7 @@ package io.pqstream.spark.plan.large;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 
 /**
@@ -9,8 +10,16 @@ import java.util.stream.Collectors;
  *
  * @param shapes one for each column that it adds
  * @param mayShuffle false where each task is to read its own values, whatever their pages
+ * @param written for each of those columns that only a writer needs, its place in the files
+ * @param isWriterKnown false where a task must see first that the writer is pqstream's
  */
-record FetchPlan(List<Shape> shapes, boolean mayShuffle) implements Serializable {
+record FetchPlan(
+    List<Shape> shapes, boolean mayShuffle, Map<Integer, Integer> written, boolean isWriterKnown)
+    implements Serializable {
+  FetchPlan(List<Shape> shapes, boolean mayShuffle) {
+    this(shapes, mayShuffle, Map.of(), false);
+  }
+
   List<FetchSource> sources() {
     return shapes.stream()
         .flatMap(Shape::deferred)
@@ -27,6 +36,7 @@ record FetchPlan(List<Shape> shapes, boolean mayShuffle) implements Serializable
     return sources().stream()
         .map(source -> source.values().toString())
         .distinct()
-        .collect(Collectors.joining(", "));
+        .collect(
+            Collectors.joining(", ", "", written.isEmpty() ? "" : ", leaving pages to the writer"));
   }
 }

@@ -2,9 +2,11 @@ package io.pqstream.spark.plan.large;
 
 import io.pqstream.spark.plan.scan.ValueReader;
 import io.pqstream.spark.plan.scan.ValueSource;
+import io.pqstream.spark.shim.Lists;
 import io.pqstream.spark.shim.Unchecked;
 import io.pqstream.spark.task.ScanMetric;
 import io.pqstream.spark.types.TypeTrees;
+import io.pqstream.spark.write.TaskCopies;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -36,11 +38,11 @@ final class FetchTask {
   /**
    * What the driver sends to the tasks.
    *
-   * @param twins give the values of these shapes from a row
+   * @param twins give the values of the plan's shapes from a row
    * @param readers by the id of a source
    */
   record Factory(
-      List<Shape> shapes,
+      FetchPlan plan,
       List<Expression> twins,
       Map<Integer, ValueSource.Readers> readers,
       Map<String, SQLMetric> metrics)
@@ -67,11 +69,22 @@ final class FetchTask {
   private final List<ValueCursor> cursors = new ArrayList<>();
   private final List<ValueReader> opened = new ArrayList<>();
   private final List<Walk> walks = new ArrayList<>();
+  private final TaskCopies copies = TaskCopies.ofTask();
 
   private FetchTask(Factory factory) {
     this.factory = factory;
-    for (Shape shape : factory.shapes) {
-      walks.add(walk(shape, factory.twins.get(walks.size()).dataType(), /* isRepeated= */ false));
+    for (Shape shape : factory.plan.shapes()) {
+      Integer place = factory.plan.written().get(walks.size());
+      walks.add(
+          walk(
+              shape,
+              factory.twins.get(walks.size()).dataType(),
+              /* isRepeated= */ false,
+              place == null ? null : List.of(place)));
+    }
+    SQLMetric copied = factory.metrics.get(TaskCopies.METRIC);
+    if (copied != null) {
+      copies.countIn(copied);
     }
     TaskContext.get().addTaskCompletionListener((TaskCompletionListener) ended -> report());
   }
@@ -79,6 +92,22 @@ final class FetchTask {
   /** Returns the cursors. They have the same numbers in every task. */
   List<ValueCursor> cursors() {
     return cursors;
+  }
+
+  /** Tells whether values may be left to the writer from now on. */
+  boolean hasWriter() {
+    return factory.plan.isWriterKnown() || copies.hasWriter();
+  }
+
+  /** Tells whether the plan leaves values to the writer, if that is pqstream's. */
+  boolean expectsWriter() {
+    return !factory.plan.written().isEmpty();
+  }
+
+  void requireTaken() {
+    if (expectsWriter()) {
+      copies.requireTaken();
+    }
   }
 
   SQLMetric rowCount() {
@@ -100,13 +129,15 @@ final class FetchTask {
     return columns;
   }
 
-  private Walk walk(Shape shape, DataType type, boolean isRepeated) {
+  /** Takes the field of the written files that the value is, if nothing else needs it. */
+  private Walk walk(
+      Shape shape, DataType type, boolean isRepeated, @Nullable List<Integer> written) {
     if (shape instanceof Shape.Deferred deferred) {
       Map<Integer, Integer> bySource = new HashMap<>();
       for (FetchSource source :
           deferred.sources().stream().sorted(Comparator.comparingInt(FetchSource::id)).toList()) {
         bySource.put(source.id(), cursors.size());
-        cursors.add(new ValueCursor(deferred, source, () -> open(source)));
+        cursors.add(new ValueCursor(deferred, source, () -> open(source), written));
       }
       // An outer join leaves no reference.
       return (value, visitor) -> {
@@ -122,7 +153,13 @@ final class FetchTask {
       List<DataType> types = TypeTrees.children(type);
       List<Walk> fields =
           IntStream.range(0, types.size())
-              .mapToObj(i -> walk(struct.fields().get(i), types.get(i), isRepeated))
+              .mapToObj(
+                  i ->
+                      walk(
+                          struct.fields().get(i),
+                          types.get(i),
+                          isRepeated,
+                          written == null ? null : Lists.plus(written, i)))
               .toList();
       return (value, visitor) ->
           value instanceof InternalRow row
@@ -131,7 +168,7 @@ final class FetchTask {
     }
     if (shape instanceof Shape.Elements array) {
       DataType elementType = ((ArrayType) type).elementType();
-      Walk element = walk(array.element(), elementType, /* isRepeated= */ true);
+      Walk element = walk(array.element(), elementType, /* isRepeated= */ true, null);
       return (value, visitor) ->
           value instanceof ArrayData elements
               ? new GenericArrayData(

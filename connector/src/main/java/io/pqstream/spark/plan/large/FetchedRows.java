@@ -34,6 +34,7 @@ final class FetchedRows implements Iterator<InternalRow> {
   private final ArrayDeque<InternalRow> ahead = new ArrayDeque<>();
   private Iterator<InternalRow> input;
   private boolean isParked;
+  private boolean hasStarted;
 
   /** Takes the schema of the input's columns, followed by those that are fetched. */
   FetchedRows(Iterator<InternalRow> input, FetchTask task, StructType output) {
@@ -46,6 +47,7 @@ final class FetchedRows implements Iterator<InternalRow> {
 
   @Override
   public boolean hasNext() {
+    task.requireTaken();
     if (ahead.isEmpty()) {
       lookAhead();
     }
@@ -75,14 +77,20 @@ final class FetchedRows implements Iterator<InternalRow> {
   }
 
   private void lookAhead() {
+    boolean leavesToWriter = task.hasWriter() && !isParked;
+    // The first row goes alone where it will show whose writer the task has.
+    long most = !hasStarted && task.expectsWriter() && !leavesToWriter ? 1 : LOOKAHEAD_BYTES;
+    hasStarted = true;
     long bytes = 0;
-    while (bytes < LOOKAHEAD_BYTES && input.hasNext()) {
-      UnsafeRow row = expect(input.next());
+    boolean isFull = false;
+    while (!isFull && input.hasNext()) {
+      UnsafeRow row = expect(input.next(), leavesToWriter);
       ahead.add(row);
       bytes += row.getSizeInBytes();
+      isFull = bytes >= most || (leavesToWriter && cursors.stream().anyMatch(ValueCursor::isFull));
     }
     for (ValueCursor cursor : cursors) {
-      cursor.expectMore(bytes >= LOOKAHEAD_BYTES);
+      cursor.expectMore(isFull);
     }
     if (!ahead.isEmpty()
         && (cursors.size() > MOST_READERS || cursors.stream().anyMatch(ValueCursor::wouldRepeat))) {
@@ -90,12 +98,16 @@ final class FetchedRows implements Iterator<InternalRow> {
     }
   }
 
-  private UnsafeRow expect(InternalRow given) {
+  private UnsafeRow expect(InternalRow given, boolean leavesToWriter) {
     UnsafeRow row = ((UnsafeRow) given).copy();
     task.visit(
         row,
         (cursor, reference, isRepeated) -> {
-          cursors.get(cursor).expect(reference);
+          if (leavesToWriter) {
+            cursors.get(cursor).expectForWriter(reference);
+          } else {
+            cursors.get(cursor).expect(reference);
+          }
           return null;
         });
     return row;
@@ -105,7 +117,10 @@ final class FetchedRows implements Iterator<InternalRow> {
     if (!isParked) {
       isParked = true;
       LongStream.Builder places = LongStream.builder();
-      input.forEachRemaining(row -> places.add(ParkedValues.ofTask().park(expect(row).getBytes())));
+      input.forEachRemaining(
+          row ->
+              places.add(
+                  ParkedValues.ofTask().park(expect(row, /* leavesToWriter= */ false).getBytes())));
       input =
           places
               .build()

@@ -7,6 +7,7 @@ import io.pqstream.spark.shim.ScalaCollections;
 import io.pqstream.spark.shim.Terms;
 import io.pqstream.spark.shim.UnaryExec;
 import io.pqstream.spark.task.ScanMetric;
+import io.pqstream.spark.write.TaskCopies;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -70,6 +71,30 @@ public final class LateFetchExec extends UnaryExec {
     return plan;
   }
 
+  /**
+   * Returns a fetch that leaves values in their pages where it can, for the writer to take.
+   *
+   * @param places by the ordinal of a column that only the writer needs, its place in the files
+   */
+  public SparkPlan leavingToWriter(Map<Integer, Integer> places, boolean isWriterKnown) {
+    int first = Nodes.output(child).size();
+    Map<Integer, Integer> written = new HashMap<>();
+    places.forEach(
+        (column, place) -> {
+          if (column >= first && plan.shapes().get(column - first).hasSeekableValues()) {
+            written.put(column - first, place);
+          }
+        });
+    SparkPlan leaving =
+        new LateFetchExec(
+            twins,
+            fetched,
+            new FetchPlan(plan.shapes(), plan.mayShuffle(), written, isWriterKnown),
+            child);
+    leaving.copyTagsFrom(this);
+    return leaving;
+  }
+
   @Override
   public Seq<Attribute> output() {
     List<Attribute> all = Nodes.output(child);
@@ -96,13 +121,10 @@ public final class LateFetchExec extends UnaryExec {
   public synchronized scala.collection.immutable.Map<String, SQLMetric> metrics() {
     if (metrics.isEmpty()) {
       metrics.put(FetchTask.ROWS, SQLMetrics.createMetric(sparkContext(), "number of output rows"));
-      for (ScanMetric metric : METRICS) {
-        metrics.put(
-            metric.key(),
-            metric.isBytes()
-                ? SQLMetrics.createSizeMetric(sparkContext(), metric.description(), -1)
-                : SQLMetrics.createMetric(sparkContext(), metric.description()));
+      if (!plan.written().isEmpty()) {
+        metrics.put(TaskCopies.METRIC, TaskCopies.newMetric(sparkContext()));
       }
+      METRICS.forEach(metric -> metrics.put(metric.key(), metric.forNode(sparkContext())));
     }
     return ScalaCollections.toScala(metrics);
   }
@@ -113,7 +135,7 @@ public final class LateFetchExec extends UnaryExec {
     List<Attribute> input = Nodes.output(child);
     FetchTask.Factory tasks =
         new FetchTask.Factory(
-            plan.shapes(),
+            plan,
             ScalaCollections.toJava(twins).stream().map(twin -> Terms.bind(twin, input)).toList(),
             readers(),
             ScalaCollections.toJava(metrics()));

@@ -8,7 +8,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StringType;
 import org.jspecify.annotations.Nullable;
 
 /** Where, within a value that travels, references stand for large values. */
@@ -27,6 +29,12 @@ sealed interface Shape extends Serializable {
     Deferred(DataType type, Set<FetchSource> sources) {
       this(type, sources, new BoundReference(0, type, true));
     }
+
+    /** Tells whether it is a string or a binary that is wanted as it is. */
+    boolean isBytes() {
+      return function instanceof BoundReference
+          && (type instanceof BinaryType || type instanceof StringType);
+    }
   }
 
   /** A struct, with references in some fields. */
@@ -43,6 +51,14 @@ sealed interface Shape extends Serializable {
     return this instanceof Elements array
         ? array.element.deferred()
         : this instanceof Deferred one ? Stream.of(one) : Stream.empty();
+  }
+
+  /** Tells whether any of its values may have a page to itself. */
+  default boolean hasSeekableValues() {
+    return deferred()
+        .filter(Deferred::isBytes)
+        .flatMap(each -> each.sources.stream())
+        .anyMatch(source -> source.sizes().isSeekable());
   }
 
   /** Returns the shape of a column that has rows of both, or null if their references lie apart. */

@@ -26,6 +26,7 @@ final class ValueCursor {
   private final FetchSource source;
   private final Supplier<ValueReader> readers;
   private final ValueBytes bytes;
+  private final @Nullable WriterCursor toWriter;
   private final GenericInternalRow argument = new GenericInternalRow(1);
   private final Map<Reference, Long> parked = new HashMap<>();
   private final ArrayDeque<Reference> expected = new ArrayDeque<>();
@@ -46,11 +47,39 @@ final class ValueCursor {
   private @Nullable InternalRow row;
   private long lastSelected;
 
-  ValueCursor(Shape.Deferred shape, FetchSource source, Supplier<ValueReader> readers) {
+  /** Takes the field of the written files that the values are, if nothing else needs them. */
+  ValueCursor(
+      Shape.Deferred shape,
+      FetchSource source,
+      Supplier<ValueReader> readers,
+      @Nullable List<Integer> written) {
     this.shape = shape;
     this.source = source;
     this.readers = readers;
     this.bytes = new ValueBytes(shape.function().dataType());
+    this.toWriter =
+        written != null && shape.isBytes() && isSeekable()
+            ? new WriterCursor(written, shape.type(), this::reader)
+            : null;
+  }
+
+  private ValueReader reader() {
+    if (reader == null) {
+      reader = readers.get();
+    }
+    return reader;
+  }
+
+  /** Like {@link #expect}, for a value that may be left to the writer. */
+  void expectForWriter(Reference reference) throws IOException {
+    if (toWriter == null || !toWriter.expect(reference)) {
+      expect(reference);
+    }
+  }
+
+  /** Tells whether no more should be expected for now. */
+  boolean isFull() {
+    return toWriter != null && toWriter.isFull();
   }
 
   boolean isSeekable() {
@@ -115,6 +144,10 @@ final class ValueCursor {
 
   /** Returns what the shape's function makes of a value. It is valid until the next call. */
   @Nullable Object valueOf(Reference reference) throws IOException {
+    Object placeholder = toWriter == null ? null : toWriter.offer(reference);
+    if (placeholder != null) {
+      return placeholder;
+    }
     Long place = parked.get(reference);
     if (place != null) {
       return place == NULL ? null : bytes.decode(ParkedValues.ofTask().at(place));
@@ -130,18 +163,16 @@ final class ValueCursor {
   }
 
   private InternalRow rowOf(Reference reference) throws IOException {
-    if (reader == null) {
-      reader = readers.get();
-    }
     if (last == null || !reference.follows(last) || reference.row() > lastSelected) {
       RowRanges run = nextRun();
       lastSelected = run.end(run.size() - 1) - 1;
       row = null;
-      reader.start(reference.path(), reference.length(), reference.micros(), RowSelection.of(run));
+      reader()
+          .start(reference.path(), reference.length(), reference.micros(), RowSelection.of(run));
     }
     last = expected.remove();
     while (row == null || row.getLong(1) != reference.row()) {
-      row = reader.next();
+      row = reader().next();
       if (row == null) {
         throw new IOException(
             "%s has changed since the query scanned it: row %d is gone"

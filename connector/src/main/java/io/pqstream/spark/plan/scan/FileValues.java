@@ -18,6 +18,7 @@ import io.pqstream.spark.task.ScanHints;
 import io.pqstream.spark.task.ScanMetric;
 import io.pqstream.spark.task.TaskReader;
 import io.pqstream.spark.vector.BatchRow;
+import io.pqstream.write.LonePages;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;
@@ -72,14 +73,21 @@ record FileValues(String name, StructType columns, Map<String, String> options, 
 
     @Override
     public void start(String uri, long length, long micros, RowSelection rows) throws IOException {
+      row = rowCount;
+      batches.endSplit();
+      batches.start(split(uri, length, micros), new Selecting(rows));
+    }
+
+    @Override
+    public @Nullable LonePages lonePages(String uri, long length, long micros) {
+      return batches.lonePages(split(uri, length, micros));
+    }
+
+    private FileSplit split(String uri, long length, long micros) {
       FileVersion file =
           new FileVersion(
               new Path(URI.create(uri)).toString(), length, checksTimes ? micros / 1000 : 0, null);
-      row = rowCount;
-      batches.endSplit();
-      batches.start(
-          new FileSplit(file, uri, 0, file.length(), List.of()).wanting(FileSplit.Wanted.SCANNED),
-          new Selecting(rows));
+      return new FileSplit(file, uri, 0, length, List.of()).wanting(FileSplit.Wanted.SCANNED);
     }
 
     @Override

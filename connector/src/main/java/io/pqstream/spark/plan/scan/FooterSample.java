@@ -5,7 +5,6 @@ import io.pqstream.chunk.DecodedSize;
 import io.pqstream.chunk.TypicalPages;
 import io.pqstream.format.ChunkMetadata;
 import io.pqstream.format.Footer;
-import io.pqstream.format.PhysicalType;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.io.FileSource;
 import java.io.IOException;
@@ -160,10 +159,7 @@ public final class FooterSample {
     if (file == null) {
       return;
     }
-    long decoded =
-        leaf.type() == PhysicalType.BYTE_ARRAY
-            ? DecodedSize.of(Chunk.of(footer, group, leaf, file))
-            : Math.max(chunk.uncompressedSize(), leaf.fixedWidth() * chunk.valueCount());
+    long decoded = DecodedSize.of(Chunk.of(footer, group, leaf, file), leaf);
     long page = pageBytes(chunk, leaf);
     for (Sums sums : all) {
       sums.decoded += decoded;

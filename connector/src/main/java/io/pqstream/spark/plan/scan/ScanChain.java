@@ -6,6 +6,7 @@ import io.pqstream.spark.filter.CatalystValues;
 import io.pqstream.spark.filter.SourceFilters;
 import io.pqstream.spark.plan.scan.HintedScan.Target;
 import io.pqstream.spark.report.Fallback;
+import io.pqstream.spark.shim.Lists;
 import io.pqstream.spark.shim.Nodes;
 import io.pqstream.spark.shim.Plans;
 import io.pqstream.spark.shim.ScalaCollections;
@@ -179,9 +180,11 @@ public record ScanChain(
 
   /** Returns the chain with one more bound. */
   public ScanChain within(Expression subquery, Target target) {
-    var bounds = ScalaCollections.toScala(plus(ScalaCollections.toJava(told.bounds), subquery));
+    var bounds =
+        ScalaCollections.toScala(Lists.plus(ScalaCollections.toJava(told.bounds), subquery));
     return with(
-        new HintedScan(told.hints, told.decodedBytes, bounds, plus(told.targets, target), top()));
+        new HintedScan(
+            told.hints, told.decodedBytes, bounds, Lists.plus(told.targets, target), top()));
   }
 
   private ScanChain with(HintedScan other) {
@@ -205,7 +208,7 @@ public record ScanChain(
     for (int depth = operators.size() - 1; depth >= 0; depth--) {
       plan =
           operators.get(depth) instanceof Project project
-              ? Nodes.project(plus(Nodes.results(project), weight), plan)
+              ? Nodes.project(Lists.plus(Nodes.results(project), weight), plan)
               : Nodes.withChildren(operators.get(depth), List.of(plan));
     }
     return with(hints().withGoal(goal)).told.over(plan);
@@ -225,7 +228,7 @@ public record ScanChain(
   }
 
   private LogicalPlan leafWith(Attribute weight) {
-    List<Attribute> output = plus(Nodes.output(leaf), weight);
+    List<Attribute> output = Lists.plus(Nodes.output(leaf), weight);
     if (leaf instanceof DataSourceV2ScanRelation relation) {
       return Nodes.withScan(relation, ((PqStreamScan) relation.scan()).weighted(), output);
     }
@@ -240,9 +243,5 @@ public record ScanChain(
 
   public static Attribute newWeight() {
     return Terms.alias(new Literal(null, DataTypes.LongType), ScanGoal.WEIGHT.name()).toAttribute();
-  }
-
-  private static <T> List<T> plus(List<? extends T> list, T last) {
-    return Stream.<T>concat(list.stream(), Stream.of(last)).toList();
   }
 }

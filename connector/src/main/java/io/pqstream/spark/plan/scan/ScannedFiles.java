@@ -7,6 +7,7 @@ import io.pqstream.io.open.FileSources;
 import io.pqstream.spark.conf.HadoopConfigurations;
 import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.spark.report.Fallback;
+import io.pqstream.spark.shim.Commands;
 import io.pqstream.spark.shim.Nodes;
 import io.pqstream.spark.shim.SparkInternal;
 import io.pqstream.spark.shim.Terms;
@@ -17,7 +18,6 @@ import io.pqstream.spark.v2.PqStreamScan;
 import io.pqstream.spark.v2.PqStreamTable;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -67,7 +67,7 @@ public final class ScannedFiles implements ScannedTable {
     this.options = table.options();
     this.roots = table.listing().roots();
     this.partitions = table.listing().partitionSchema();
-    this.stored = without(table.listing().schema(), partitions);
+    this.stored = Commands.without(table.listing().schema(), List.of(partitions.fieldNames()));
     this.relation = null;
     this.listed = files;
     this.logged = null;
@@ -80,7 +80,7 @@ public final class ScannedFiles implements ScannedTable {
     this.options = PqStreamFileFormat.toJava(files.options());
     this.roots = Nodes.roots(files);
     this.partitions = files.partitionSchema();
-    this.stored = without(files.dataSchema(), partitions);
+    this.stored = Commands.without(files.dataSchema(), List.of(partitions.fieldNames()));
     this.relation = files;
     this.listed =
         () ->
@@ -107,14 +107,6 @@ public final class ScannedFiles implements ScannedTable {
             && files.fileFormat() instanceof PqStreamFileFormat
         ? new ScannedFiles(spark, files, null)
         : null;
-  }
-
-  private static StructType without(StructType all, StructType partitions) {
-    List<String> names = List.of(partitions.fieldNames());
-    return new StructType(
-        Arrays.stream(all.fields())
-            .filter(field -> names.stream().noneMatch(field.name()::equalsIgnoreCase))
-            .toArray(StructField[]::new));
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.pqstream.spark.plan.scan;
 
 import io.pqstream.spark.conf.PqStreamOptions;
+import io.pqstream.spark.shim.Lists;
 import io.pqstream.spark.shim.Nodes;
 import io.pqstream.spark.task.ScanHints;
 import java.util.Arrays;
@@ -51,7 +52,7 @@ public interface ScannedTable {
 
   /** Returns a field of the struct that {@code field} is. */
   static List<String> within(List<String> field, String name) {
-    return Stream.concat(field.stream(), Stream.of(name)).toList();
+    return Lists.plus(field, name);
   }
 
   /** Tells whether {@link ScanHints} reach the reader. */

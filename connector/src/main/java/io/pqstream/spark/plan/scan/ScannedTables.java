@@ -6,13 +6,17 @@ import io.pqstream.spark.shim.Nodes;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LeafNode;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the tables of one plan. It looks at each leaf once. */
@@ -45,6 +49,20 @@ public final class ScannedTables {
       leaf = Nodes.children(leaf).get(0);
     }
     return of(leaf);
+  }
+
+  /**
+   * Returns null for any node but a write for which {@link TableFormat#inspectedOnWrite} is not.
+   */
+  public @Nullable Set<String> inspectedBy(LogicalPlan node) {
+    return node instanceof V2WriteCommand write
+            && write.table() instanceof DataSourceV2Relation target
+        ? formats.stream()
+            .map(format -> format.inspectedOnWrite(spark, target.table()))
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(null)
+        : null;
   }
 
   /** Returns one of the session's switches. */

@@ -2,6 +2,7 @@ package io.pqstream.spark.plan.scan;
 
 import io.pqstream.read.plan.RowSelection;
 import io.pqstream.spark.task.ScanMetric;
+import io.pqstream.write.LonePages;
 import java.io.Closeable;
 import java.io.IOException;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -21,6 +22,12 @@ public interface ValueReader extends Closeable {
    * a struct, and then the row's index in the file. It is valid until the next call.
    */
   @Nullable InternalRow next() throws IOException;
+
+  /**
+   * Returns null unless a writer can take the field's values from that file. A read reports any
+   * fault.
+   */
+  @Nullable LonePages lonePages(String path, long length, long micros);
 
   /** Returns a figure so far, or zero if the table's own scans count these reads. */
   default long measure(ScanMetric metric) {
