@@ -4,6 +4,7 @@ import io.pqstream.iceberg.fetch.IcebergTable;
 import io.pqstream.iceberg.shim.IcebergLibrary;
 import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.spark.conf.Setting;
+import io.pqstream.spark.plan.parquet.AskForBatches;
 import io.pqstream.spark.plan.scan.ScannedTable;
 import io.pqstream.spark.plan.scan.TableFormat;
 import java.util.Map;
@@ -11,6 +12,7 @@ import java.util.Set;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.connector.read.Scan;
 import org.jspecify.annotations.Nullable;
 
 /** Where the plug-in and {@code doctor} reach Iceberg, which may be absent. */
@@ -24,13 +26,18 @@ public final class IcebergSupport {
     }
   }
 
+  /** Tells whether the files that the running task opens come to pqstream. */
+  static boolean servesThisTask() {
+    return isKnown() && StreamingModel.servesThisTask();
+  }
+
   private static boolean isKnown() {
     return IcebergLibrary.isPresent() && IcebergLibrary.whyUnknown() == null;
   }
 
   /** Returns what shows Iceberg's tables to the rules. */
   public static TableFormat tables() {
-    return new TableFormat() {
+    return new AskForBatches.Format() {
       /** Has each session say when it leaves a table to an Iceberg that pqstream does not know. */
       @Override
       public void inject(SparkSessionExtensions extensions) {
@@ -41,6 +48,11 @@ public final class IcebergSupport {
       public @Nullable ScannedTable find(SparkSession spark, LogicalPlan leaf) {
         ScannedTable table = isKnown() ? IcebergTable.of(spark, leaf) : null;
         return table != null && whyNotServed(spark) == null ? table : null;
+      }
+
+      @Override
+      public @Nullable Scan inBatches(Scan rows) {
+        return BatchedScan.of(rows);
       }
 
       @Override

@@ -28,13 +28,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class StreamingModel<D, S> implements FormatModel<D, S> {
   private final FormatModel<D, S> stock;
+  private final FormatModel<?, ?> stockRows;
   private final Map<TaskContext, Served> tasks;
 
   /** What a running task keeps from one file to the next. */
   private record Served(TaskReads reads, TaskWrites writes) {}
 
-  private StreamingModel(FormatModel<D, S> stock, Map<TaskContext, Served> tasks) {
+  private StreamingModel(
+      FormatModel<D, S> stock, FormatModel<?, ?> stockRows, Map<TaskContext, Served> tasks) {
     this.stock = stock;
+    this.stockRows = stockRows;
     this.tasks = tasks;
   }
 
@@ -42,13 +45,19 @@ final class StreamingModel<D, S> implements FormatModel<D, S> {
   static void install() {
     // The registry's own lock, so that no task starts with only one of the two in place.
     synchronized (FormatModelRegistry.class) {
-      if (!(ModelRegistry.parquet(InternalRow.class) instanceof StreamingModel)) {
+      FormatModel<?, ?> rows = ModelRegistry.parquet(InternalRow.class);
+      if (!(rows instanceof StreamingModel)) {
         Map<TaskContext, Served> tasks = new ConcurrentHashMap<>();
         for (Class<?> type : List.of(InternalRow.class, ColumnarBatch.class)) {
-          ModelRegistry.replace(new StreamingModel<>(ModelRegistry.parquet(type), tasks));
+          ModelRegistry.replace(new StreamingModel<>(ModelRegistry.parquet(type), rows, tasks));
         }
       }
     }
+  }
+
+  static boolean servesThisTask() {
+    return ModelRegistry.parquet(ColumnarBatch.class) instanceof StreamingModel<?, ?> model
+        && model.served() != null;
   }
 
   @Override
@@ -70,7 +79,9 @@ final class StreamingModel<D, S> implements FormatModel<D, S> {
   public ReadBuilder<D, S> readBuilder(InputFile file) {
     ReadBuilder<D, S> builder = stock.readBuilder(file);
     Served task = served();
-    return task == null ? builder : new StreamingReadBuilder<>(builder, type(), file, task.reads());
+    return task == null
+        ? builder
+        : new StreamingReadBuilder<>(builder, stockRows, type(), file, task.reads());
   }
 
   @Override

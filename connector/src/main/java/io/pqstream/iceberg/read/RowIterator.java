@@ -11,8 +11,9 @@ import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
- * A split as rows, which Iceberg asks for if a column is nested. They are decoded in batches all
- * the same: a row is a view of its batch, valid until {@link #hasNext} is next called.
+ * A split as rows, which Iceberg asks for in streams, changelogs and some scans of nested columns.
+ * They are decoded in batches all the same: a row is a view of its batch, valid until {@link
+ * #hasNext} is next called.
  */
 final class RowIterator implements CloseableIterator<InternalRow> {
   private final SplitBatches batches;

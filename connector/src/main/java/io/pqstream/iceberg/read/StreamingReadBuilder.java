@@ -5,25 +5,40 @@ import io.pqstream.format.UnsupportedFileException;
 import io.pqstream.io.open.FileSources;
 import io.pqstream.read.plan.RowSelection;
 import io.pqstream.spark.report.Fallback;
+import io.pqstream.spark.vector.ConstantView;
 import io.pqstream.write.LonePages;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
+import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.formats.FormatModel;
 import org.apache.iceberg.formats.ReadBuilder;
 import org.apache.iceberg.io.CloseableGroup;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.CloseableIterator;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.mapping.NameMapping;
+import org.apache.iceberg.spark.SparkSchemaUtil;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
-/** Notes a request, and tells Iceberg's own builder the same in case the file falls back. */
+/** Notes a request, and tells Iceberg's own builder the same if the file falls back. */
 public final class StreamingReadBuilder<D, S> implements ReadBuilder<D, S> {
   private final ReadBuilder<D, S> stock;
+  private final FormatModel<?, ?> stockRows;
+
+  /** What Iceberg has asked, of the things that a builder of rows also takes. */
+  private final List<Consumer<ReadBuilder<?, ?>>> calls = new ArrayList<>();
+
   private final Class<? extends D> type;
   private final InputFile file;
   private final TaskReads reads;
@@ -38,10 +53,15 @@ public final class StreamingReadBuilder<D, S> implements ReadBuilder<D, S> {
   private boolean reusesContainers;
   private @Nullable String unknownOption;
 
-  /** Takes the type that is read: Spark's row or its batch. */
+  /** Takes Iceberg's model of rows, and the type that is read: Spark's row or its batch. */
   public StreamingReadBuilder(
-      ReadBuilder<D, S> stock, Class<? extends D> type, InputFile file, TaskReads reads) {
+      ReadBuilder<D, S> stock,
+      FormatModel<?, ?> stockRows,
+      Class<? extends D> type,
+      InputFile file,
+      TaskReads reads) {
     this.stock = stock;
+    this.stockRows = stockRows;
     this.type = type;
     this.file = file;
     this.reads = reads;
@@ -56,16 +76,14 @@ public final class StreamingReadBuilder<D, S> implements ReadBuilder<D, S> {
 
   @Override
   public ReadBuilder<D, S> split(long start, long length) {
-    stock.split(start, length);
     split = new ByteRange(start, start + length);
-    return this;
+    return note(builder -> builder.split(start, length));
   }
 
   @Override
   public ReadBuilder<D, S> project(Schema schema) {
-    stock.project(schema);
     projection = schema;
-    return this;
+    return note(builder -> builder.project(schema));
   }
 
   @Override
@@ -77,30 +95,26 @@ public final class StreamingReadBuilder<D, S> implements ReadBuilder<D, S> {
 
   @Override
   public ReadBuilder<D, S> caseSensitive(boolean isSensitive) {
-    stock.caseSensitive(isSensitive);
     caseSensitive = isSensitive;
-    return this;
+    return note(builder -> builder.caseSensitive(isSensitive));
   }
 
   @Override
   public ReadBuilder<D, S> filter(@Nullable Expression expression) {
-    stock.filter(expression);
     filter = expression;
-    return this;
+    return note(builder -> builder.filter(expression));
   }
 
   @Override
   public ReadBuilder<D, S> set(String key, String value) {
-    stock.set(key, value);
     unknownOption = key;
-    return this;
+    return note(builder -> builder.set(key, value));
   }
 
   @Override
   public ReadBuilder<D, S> reuseContainers() {
-    stock.reuseContainers();
     reusesContainers = true;
-    return this;
+    return note(builder -> builder.reuseContainers());
   }
 
   @Override
@@ -112,16 +126,14 @@ public final class StreamingReadBuilder<D, S> implements ReadBuilder<D, S> {
 
   @Override
   public ReadBuilder<D, S> idToConstant(Map<Integer, ?> values) {
-    stock.idToConstant(values);
     constants = values;
-    return this;
+    return note(builder -> builder.idToConstant(values));
   }
 
   @Override
   public ReadBuilder<D, S> withNameMapping(@Nullable NameMapping mapping) {
-    stock.withNameMapping(mapping);
     nameMapping = mapping;
-    return this;
+    return note(builder -> builder.withNameMapping(mapping));
   }
 
   @Override
@@ -131,7 +143,7 @@ public final class StreamingReadBuilder<D, S> implements ReadBuilder<D, S> {
         () -> {
           try {
             CloseableIterator<D> iterator =
-                reads.task().open(file.location(), this::stream, () -> stock.build().iterator());
+                reads.task().open(file.location(), this::stream, this::fallBack);
             opened.addCloseable(iterator);
             return iterator;
           } catch (IOException e) {
@@ -139,6 +151,34 @@ public final class StreamingReadBuilder<D, S> implements ReadBuilder<D, S> {
           }
         },
         opened);
+  }
+
+  private ReadBuilder<D, S> note(Consumer<ReadBuilder<?, ?>> call) {
+    calls.add(call);
+    return this;
+  }
+
+  /**
+   * Iceberg has no vectors for nested columns, so where pqstream has promised them, each of its
+   * rows is a batch. More would have to be copied, and could be of any size.
+   */
+  private CloseableIterator<D> fallBack() {
+    if (type != ColumnarBatch.class
+        || projection == null
+        || projection.columns().stream().allMatch(StreamingReadBuilder::isFlat)) {
+      calls.forEach(call -> call.accept(stock));
+      return stock.build().iterator();
+    }
+    ReadBuilder<?, ?> rows = stockRows.readBuilder(file);
+    calls.forEach(call -> call.accept(rows));
+    StructType columns = SparkSchemaUtil.convert(projection);
+    return CloseableIterator.transform(
+        rows.build().iterator(),
+        row -> type.cast(ConstantView.batchOf((InternalRow) row, columns)));
+  }
+
+  private static boolean isFlat(NestedField column) {
+    return !column.type().isNestedType() || MetadataColumns.isMetadataColumn(column.fieldId());
   }
 
   /** Returns those of the first column, or null, as {@link LonePages#in} does. */

@@ -1,5 +1,5 @@
 /**
- * Reaches the one member of Iceberg that is not public, and checks that its interfaces are the
+ * Reaches the few members of Iceberg that are not public, and checks that its interfaces are the
  * known ones.
  */
 @NullMarked

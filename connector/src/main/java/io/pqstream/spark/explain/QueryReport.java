@@ -185,7 +185,7 @@ public final class QueryReport {
           scan.table().options(),
           scan.readSchema());
     }
-    if (isFrom("org.apache.iceberg.", node.scan())) {
+    if (isFrom("org.apache.iceberg.", node.table())) {
       return iceberg(READ, subject);
     }
     return noted(node, READ, subject)

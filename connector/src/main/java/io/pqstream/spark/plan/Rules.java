@@ -21,6 +21,7 @@ import io.pqstream.spark.plan.large.LateFetch;
 import io.pqstream.spark.plan.large.MemoryWarnings;
 import io.pqstream.spark.plan.large.ParkLargeValues;
 import io.pqstream.spark.plan.large.SpreadFetches;
+import io.pqstream.spark.plan.parquet.AskForBatches;
 import io.pqstream.spark.plan.parquet.ReplaceInference;
 import io.pqstream.spark.plan.parquet.ReplaceParquet;
 import io.pqstream.spark.plan.parquet.ReplaceSink;
@@ -242,6 +243,13 @@ public final class Rules {
         BoundPythonBatches.RowsFirst.class,
         BoundPythonBatches.RowsFirst::new,
         PYTHON_BATCHES);
+    // The next two rules act only on batches.
+    add(
+        RuleSlot.BEFORE_ROWS,
+        STARTING,
+        AskForBatches.class,
+        spark -> new AskForBatches(spark, formats),
+        PLAN_REWRITING);
     // The scan below a write has its last hints, and nothing else will come between them.
     add(
         RuleSlot.BEFORE_ROWS,

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.nio.file.Path;
+import java.util.List;
 import java.util.UUID;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
@@ -22,6 +23,8 @@ import org.apache.iceberg.encryption.EncryptedFiles;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.formats.FormatModelRegistry;
 import org.apache.iceberg.types.Types;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Tag;
@@ -38,6 +41,96 @@ class IcebergReadIT {
       'write.parquet.row-group-size-bytes'='60000', 'write.parquet.page-row-limit'='100',
       'write.delete.mode'='merge-on-read', 'write.update.mode'='merge-on-read'
       """;
+
+  private static final String NESTED_SUMS =
+      "select pair.b is null, sum(pair.a), count(pair), max(pair.b), sum(size(list)) from $t group by 1";
+
+  /** Runs a query, and returns the plan that it ended with. */
+  private static String plan(IcebergSession ice, String table, String query) {
+    Dataset<Row> result = ice.spark().sql(query.replace("$t", table));
+    result.collectAsList();
+    return result.queryExecution().executedPlan().toString().split("== Initial Plan")[0];
+  }
+
+  @Test
+  void nestedColumnsComeAsBatches() {
+    IcebergSession.run(
+        ice -> {
+          String table = newName();
+          String columns = "id, named_struct('k', int(id % 3)) key, " + NESTED;
+          ice.stock(
+              () ->
+                  ice.sql(
+                      table,
+                      "create table $t using iceberg partitioned by (key.k) as "
+                          + rows(columns, 0, 300)));
+          String filtered = "select key, deep from $t where length(pair.b) = 2";
+          String twice =
+              "with s as (select key.k, sum(pair.a) n from $t group by 1) select * from s a join s b using (n)";
+          assertThat(plan(ice, table, NESTED_SUMS)).contains("ScanAggregate");
+          assertThat(plan(ice, table, filtered)).contains("ScanFilter");
+          ice.spark().conf().set("spark.sql.autoBroadcastJoinThreshold", -1);
+          assertThat(plan(ice, table, twice)).contains("ScanAggregate", "ReusedExchange");
+          ice.readsAsStock(table, NESTED_SUMS, filtered, twice);
+
+          String copy = newName();
+          ice.sql(table, "create table " + copy + " using iceberg as select * from $t limit 0");
+          assertThat(
+                  ice.spark()
+                      .sql("explain insert into " + copy + " select * from " + table)
+                      .first()
+                      .getString(0))
+              .contains("ScanToWriter");
+          ice.sql(table, "insert into " + copy + " select * from $t");
+          List<String> all = ice.json("select * from " + table);
+          assertThat(ice.json("select * from " + copy)).hasSize(300).isEqualTo(all);
+
+          Dataset<Row> planned = ice.spark().table(table);
+          assertThat(planned.queryExecution().executedPlan().toString()).contains("ColumnarToRow");
+          ice.stock(
+              () ->
+                  assertThat(planned.collectAsList())
+                      .isEqualTo(ice.spark().table(table).collectAsList()));
+
+          ice.spark().conf().set("spark.sql.iceberg.vectorization.enabled", false);
+          assertThat(plan(ice, table, NESTED_SUMS)).doesNotContain("ScanAggregate");
+          ice.spark().conf().unset("spark.sql.iceberg.vectorization.enabled");
+          ice.sql(
+              table,
+              "alter table $t set tblproperties ('write.format.default'='avro')",
+              "insert into $t " + rows(columns, 300, 310));
+          assertThat(plan(ice, table, NESTED_SUMS)).doesNotContain("ScanAggregate");
+          ice.readsAsStock(table, NESTED_SUMS);
+        });
+  }
+
+  @Test
+  void aFileThatFallsBackAmongBatchesLosesItsDeletedRows(@TempDir Path folder) {
+    IcebergSession.run(
+        ice -> {
+          String table = newName();
+          String source = folder.resolve("plain").toString();
+          ice.spark()
+              .sql(rows("id, date '1970-01-04' n, " + NESTED, 0, 60))
+              .write()
+              .parquet(source);
+          ice.stock(
+              () ->
+                  ice.sql(
+                      table,
+                      "create table $t using iceberg tblproperties (%s) as %s"
+                          .formatted(SMALL_PARTS, rows("id, 5 n, " + NESTED, 60, 120)),
+                      "call ice.system.add_files('$t', '`parquet`.`" + source + "`')",
+                      "delete from $t where id % 7 = 0"));
+          ice.spark().conf().set("spark.pqstream.fallback", "auto");
+          String sums = NESTED_SUMS.replace("count(pair)", "sum(n)");
+          assertThat(ice.count(() -> assertThat(plan(ice, table, sums)).contains("ScanAggregate")))
+              .containsEntry(FELL_BACK, 1L)
+              .containsEntry(IcebergSession.READ, 1L);
+          ice.readsAsStock(
+              table, sums, "select *, _pos, _file, _partition from $t where id % 5 > 0");
+        });
+  }
 
   @Test
   void shreddedVariantsStream() {
@@ -73,7 +166,7 @@ class IcebergReadIT {
         });
   }
 
-  /** A query with a nested column gets rows from Iceberg, and one without gets batches. */
+  /** A query with a nested column and {@code _deleted} gets rows, and the others get batches. */
   @ParameterizedTest
   @ValueSource(ints = {2, 3})
   void deletedRowsStayDeleted(int formatVersion) {
@@ -106,6 +199,9 @@ class IcebergReadIT {
             ice.readsAsStock(table, "select * from $t.position_deletes");
           }
           ice.readsAsStock(table, "select * from $t", "select count(*) from $t where part = 1");
+          assertThat(plan(ice, table, NESTED_SUMS)).contains("ScanAggregate");
+          ice.readsAsStock(
+              table, NESTED_SUMS, "select pair, deep, _pos, _partition" + lineage + " from $t");
         });
   }
 
@@ -162,7 +258,8 @@ class IcebergReadIT {
               "select id from $t",
               "select id, deep from $t where id > 450",
               "select id, _deleted from $t",
-              "select id, pair, wall, d38, _deleted from $t");
+              "select id, pair, wall, d38, _deleted from $t",
+              NESTED_SUMS);
         });
   }
 
