@@ -65,6 +65,23 @@ public final class Arithmetic {
     }
   }
 
+  /**
+   * Gives the remainders of a positive divisor.
+   *
+   * @param isPositive whether those of negative numbers are positive too
+   */
+  public static void remainder(Numbers source, long divisor, boolean isPositive, Numbers result) {
+    int size = source.size();
+    long[] from = source.values();
+    long[] into = result.start(size);
+    long lift = isPositive ? divisor : 0;
+    for (int row = 0; row < size; row++) {
+      long rest = from[row] % divisor;
+      into[row] = rest + (lift & (rest >> 63));
+    }
+    result.takeNulls(source, source);
+  }
+
   /** Returns false for a division by zero in one of the rows. */
   public static boolean onDoubles(Operator operator, Numbers left, Numbers right, Numbers result) {
     int size = left.size();

@@ -1,8 +1,8 @@
 package io.pqstream.compute;
 
+import io.pqstream.read.values.BinaryValues;
 import io.pqstream.read.vector.BinaryVector;
 import java.util.Arrays;
-import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the least or the greatest byte array of each group, in the order of unsigned bytes. */
@@ -11,8 +11,10 @@ public final class BytesExtremes {
   private byte[] @Nullable [] best = {};
   private long valueBytes;
 
-  /** Without keys, the entries of the current dictionary that have had their turn. */
-  private final BitSet offered = new BitSet();
+  /**
+   * For each entry of the current dictionary, a bit for each of the first groups that has seen it.
+   */
+  private long[] offered = {};
 
   private @Nullable Object dictionary;
 
@@ -25,24 +27,26 @@ public final class BytesExtremes {
   }
 
   public long footprint() {
-    return 24L * best.length + valueBytes + offered.size() / Byte.SIZE;
+    return 24L * best.length + valueBytes + (long) Long.BYTES * offered.length;
   }
 
   /** Adds those of some rows that are not null. */
   public void add(BinaryVector column, Groups groups, Rows rows) {
-    if (column.dictionary() != dictionary) {
-      dictionary = column.dictionary();
-      offered.clear();
+    BinaryValues entries = column.dictionary();
+    if (entries != null && entries != dictionary) {
+      dictionary = entries;
+      offered = new long[entries.size()];
     }
     int[] numbers = rows.numbers();
+    int[] ofRows = groups.ofRows();
     for (int i = 0; i < rows.count(); i++) {
       int row = numbers[i];
       if (!column.isNull(row)) {
-        int id = groups.hasKeys() ? -1 : column.dictionaryId(row);
-        if (id < 0 || !offered.get(id)) {
+        int id = ofRows[row] < Long.SIZE ? column.dictionaryId(row) : -1;
+        if (id < 0 || (offered[id] & 1L << ofRows[row]) == 0) {
           add(groups, row, column.array(row), column.offset(row), column.length(row));
           if (id >= 0) {
-            offered.set(id);
+            offered[id] |= 1L << ofRows[row];
           }
         }
       }

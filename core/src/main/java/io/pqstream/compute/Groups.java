@@ -2,7 +2,6 @@ package io.pqstream.compute;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * Numbers the groups of some keys, in the order in which they appear. Without keys there is one.
@@ -11,23 +10,20 @@ import java.util.stream.Stream;
  * pairs of those numbers, and so on, so that one kind of table serves any number of keys.
  */
 public final class Groups {
-  /** Pairs of ids of up to this many bits each are looked up without hashing. */
-  private static final int SMALL_BITS = 7;
 
   private final LongIds[] keys;
 
-  /** The pair at an index joins the groups of the keys before that to the key there. */
-  private final LongIds[] pairs;
+  /** The pairs at an index join the groups of the keys up to there to the next key. */
+  private final PairIds[] pairs;
 
-  private final Numbers paired = new Numbers();
   private int[] ofRows = {};
   private int[] ofKey = {};
 
   public Groups(int keyCount) {
     keys = new LongIds[keyCount];
-    pairs = new LongIds[keyCount];
+    pairs = new PairIds[Math.max(0, keyCount - 1)];
     Arrays.setAll(keys, key -> new LongIds());
-    Arrays.setAll(pairs, key -> key == 0 ? keys[0] : new LongIds());
+    Arrays.setAll(pairs, key -> new PairIds());
   }
 
   public boolean hasKeys() {
@@ -35,7 +31,11 @@ public final class Groups {
   }
 
   public int count() {
-    return hasKeys() ? pairs[keys.length - 1].count() : 1;
+    return hasKeys() ? countUpTo(keys.length - 1) : 1;
+  }
+
+  private int countUpTo(int key) {
+    return key == 0 ? keys[0].count() : pairs[key - 1].count();
   }
 
   /** Returns the group of each row of the last batch, by its number. */
@@ -49,9 +49,11 @@ public final class Groups {
   }
 
   public long footprint() {
-    return Stream.concat(Stream.of(keys), Stream.of(pairs).skip(1))
-        .mapToLong(LongIds::footprint)
-        .sum();
+    long bytes = 0;
+    for (int key = 0; key < keys.length; key++) {
+      bytes += keys[key].footprint() + (key == 0 ? 0 : pairs[key - 1].footprint());
+    }
+    return bytes;
   }
 
   /** Finds the groups of some rows of a batch. */
@@ -63,25 +65,9 @@ public final class Groups {
     for (int key = 0; key < keys.length; key++) {
       keys[key].assign(columns.get(key), rows, key == 0 ? ofRows : ofKey);
       if (key > 0) {
-        pairs[key].assign(pair(size, rows), rows, ofRows);
+        pairs[key - 1].assign(ofRows, countUpTo(key - 1), ofKey, keys[key].count(), rows);
       }
     }
-  }
-
-  private Numbers pair(int size, Rows rows) {
-    int[] numbers = rows.numbers();
-    int count = rows.count();
-    long[] into = paired.start(size);
-    for (int i = 0; i < count; i++) {
-      int row = numbers[i];
-      int group = ofRows[row];
-      int id = ofKey[row];
-      into[row] =
-          (group | id) >> SMALL_BITS == 0
-              ? group << SMALL_BITS | id
-              : ~((long) group << Integer.SIZE | id);
-    }
-    return paired;
   }
 
   public boolean isNull(int group, int key) {
@@ -95,10 +81,7 @@ public final class Groups {
   private int idOf(int group, int key) {
     int id = group;
     for (int last = keys.length - 1; last >= Math.max(1, key); last--) {
-      long pair = pairs[last].value(id);
-      int bits = pair < 0 ? Integer.SIZE : SMALL_BITS;
-      long both = pair < 0 ? ~pair : pair;
-      id = (int) (last == key ? both & ~(-1L << bits) : both >>> bits);
+      id = last == key ? pairs[last - 1].second(id) : pairs[last - 1].first(id);
     }
     return id;
   }

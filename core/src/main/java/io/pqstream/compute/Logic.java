@@ -2,6 +2,7 @@ package io.pqstream.compute;
 
 import io.pqstream.prune.FloatRank;
 import java.util.Arrays;
+import java.util.function.LongPredicate;
 
 /** Comparisons, and SQL's logic of three values, on every row of a batch. No loop has a branch. */
 public final class Logic {
@@ -42,6 +43,21 @@ public final class Logic {
       into[row] = ((bits - 1) & ~bits) >>> 63;
     }
     result.takeNulls(left, right);
+  }
+
+  /** Gives what a costly test says of some rows. A run of equal numbers is tested once. */
+  public static void test(Numbers column, Rows rows, LongPredicate test, Numbers result) {
+    long[] from = column.values();
+    long[] into = result.start(column.size());
+    int[] numbers = rows.numbers();
+    for (int i = 0, previous = -1; i < rows.count(); previous = numbers[i++]) {
+      int row = numbers[i];
+      into[row] =
+          previous >= 0 && from[row] == from[previous]
+              ? into[previous]
+              : test.test(from[row]) ? 1 : 0;
+    }
+    result.takeNulls(column, column);
   }
 
   public static void not(Numbers condition, Numbers result) {

@@ -47,7 +47,9 @@ final class LongIds {
         i < rowCount;
         i = hashed > 0 ? i + 1 : hits(column, rows, i + 1, into)) {
       int row = numbers[i];
-      into[row] = column.isNull(row) ? idOfNull() : idOf(all[row]);
+      // Sorted keys come in runs.
+      boolean repeats = i > 0 && !column.hasNulls() && all[row] == all[numbers[i - 1]];
+      into[row] = repeats ? into[numbers[i - 1]] : column.isNull(row) ? idOfNull() : idOf(all[row]);
     }
   }
 
@@ -71,7 +73,7 @@ final class LongIds {
     return rowCount;
   }
 
-  private int idOf(long value) {
+  int idOf(long value) {
     int known = value >= 0 && value < small.length ? small[(int) value] : 0;
     return known != 0 ? known - 1 : find(value);
   }

@@ -14,7 +14,7 @@ public final class DictionaryEncoder {
   private static final int SMALLEST_TABLE = 32;
 
   /** Up to this size a table is at most an eighth full, since each collision is mispredicted. */
-  private static final int LARGEST_SPARSE_TABLE = 1 << 15;
+  private static final int LARGEST_SPARSE_TABLE = 1 << 11;
 
   private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 

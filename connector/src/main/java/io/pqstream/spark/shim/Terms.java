@@ -25,7 +25,9 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Literal$;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression$;
+import org.apache.spark.sql.catalyst.expressions.NonSQLExpression;
 import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
+import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.expressions.objects.Invoke;
@@ -60,6 +62,16 @@ public final class Terms {
       all.add(each.next());
     }
     return all;
+  }
+
+  /** Tells whether an expression has only Spark's own functions. A user's may count its calls. */
+  public static boolean isBuiltIn(Expression expression) {
+    return !expression.exists(
+        part ->
+            part instanceof UserDefinedExpression
+                || (part instanceof NonSQLExpression
+                    && !part.getClass().getSimpleName().endsWith("Invoke"))
+                || !part.getClass().getName().startsWith("org.apache.spark.sql."));
   }
 
   /** Splits a condition at its ANDs. */

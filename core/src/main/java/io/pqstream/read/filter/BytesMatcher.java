@@ -115,14 +115,15 @@ public interface BytesMatcher {
     long heads = (part[0] & 0xFF) * ones;
     long tails = (part[part.length - 1] & 0xFF) * ones;
     int position = first;
-    for (; last - position >= Long.BYTES - 1; position += Long.BYTES) {
+    int lastLoad = Math.min(last, bytes.length - Long.BYTES - (part.length - 1));
+    for (; position <= lastLoad; position += Long.BYTES) {
       long differences =
           (LittleEndian.getLong(bytes, position) ^ heads)
               | (LittleEndian.getLong(bytes, position + part.length - 1) ^ tails);
       long zeros = (differences - ones) & ~differences & (ones << 7);
       for (; zeros != 0; zeros &= zeros - 1) {
         int candidate = position + Long.numberOfTrailingZeros(zeros) / Byte.SIZE;
-        if (occursAt(part, bytes, candidate)) {
+        if (candidate <= last && occursAt(part, bytes, candidate)) {
           return candidate;
         }
       }
@@ -136,6 +137,7 @@ public interface BytesMatcher {
   }
 
   private static boolean occursAt(byte[] part, byte[] bytes, int position) {
-    return Arrays.equals(part, 0, part.length, bytes, position, position + part.length);
+    return part.length == 0
+        || Arrays.equals(part, 0, part.length, bytes, position, position + part.length);
   }
 }

@@ -1,6 +1,7 @@
 package io.pqstream.spark.plan.compute;
 
 import io.pqstream.compute.BytesIds;
+import io.pqstream.compute.Logic;
 import io.pqstream.compute.Memo;
 import io.pqstream.compute.Numbers;
 import io.pqstream.compute.RowFunction;
@@ -19,14 +20,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.BloomFilterMightContain;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.util.sketch.BloomFilter;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +63,11 @@ final class Compiler {
   }
 
   long footprint() {
-    return memos.stream().mapToLong(Memo::footprint).sum();
+    long bytes = 0;
+    for (Memo memo : memos) {
+      bytes += memo.footprint();
+    }
+    return bytes;
   }
 
   /**
@@ -154,6 +162,11 @@ final class Compiler {
     if (function != null) {
       return ofBytes(columns.get(0), spark, function);
     }
+    if (expression instanceof BloomFilterMightContain test
+        && test.left() instanceof Literal stored
+        && stored.value() != null) {
+      return among(test.deserialize((byte[]) stored.value()), part(test.right()));
+    }
     // All that is done with one string is done once for each of its entries.
     boolean isOfOneString =
         columns.size() == 1
@@ -225,6 +238,15 @@ final class Compiler {
         return result;
       }
       return eachRow(column, spark, all.all(size), result);
+    };
+  }
+
+  private Term among(BloomFilter filter, Term keys) {
+    sparse++;
+    Numbers result = new Numbers();
+    return rows -> {
+      Logic.test(keys.evaluate(rows), rows, filter::mightContainLong, result);
+      return result;
     };
   }
 

@@ -17,16 +17,10 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
-import org.apache.spark.sql.catalyst.expressions.IsNotNull;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.NonSQLExpression;
-import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
-import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
@@ -41,8 +35,9 @@ import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Replaces the partial aggregate, or else the filter, that sits on one of pqstream's scans. It runs
- * on a finished plan, and each task gives the rows that it would have given, so a job cannot tell.
+ * Replaces the partial aggregate, or else the filter and projection, that sits on one of pqstream's
+ * scans. It runs on a finished plan, and each task gives the rows that it would have given, so a
+ * job cannot tell.
  */
 public final class ComputeInScans extends Rule<SparkPlan> {
   private final List<TableFormat> formats;
@@ -63,12 +58,14 @@ public final class ComputeInScans extends Rule<SparkPlan> {
     SparkPlan computed =
         node instanceof BaseAggregateExec aggregate
             ? aggregate(node, aggregate, parent, tables)
-            : node instanceof FilterExec filter ? filter(filter, parent, tables) : null;
+            : node instanceof ProjectExec || node instanceof FilterExec
+                ? FiltersInScans.replace(node, tables)
+                : null;
     return computed != null ? computed : node.mapChildren(child -> visit(child, node, tables));
   }
 
   /** Returns the table of a node that turns the batches of one of our scans into rows, or null. */
-  private static @Nullable ScannedTable tableBelow(SparkPlan node, ScannedTables tables) {
+  static @Nullable ScannedTable tableBelow(SparkPlan node, ScannedTables tables) {
     if (!(node instanceof ColumnarToRowExec rows)) {
       return null;
     }
@@ -85,17 +82,13 @@ public final class ComputeInScans extends Rule<SparkPlan> {
         : null;
   }
 
-  /** Takes only Spark's built-in functions: a user's may count its calls. */
-  private static boolean canEvaluate(Expression expression) {
+  static boolean canEvaluate(Expression expression) {
     return expression.deterministic()
+        && Terms.isBuiltIn(expression)
         && !expression.exists(
             part ->
-                part instanceof UserDefinedExpression
-                    || (part instanceof NonSQLExpression
-                        && !part.getClass().getSimpleName().endsWith("Invoke"))
-                    || (part instanceof PlanExpression<?>
-                        && !(part instanceof org.apache.spark.sql.execution.ScalarSubquery))
-                    || !part.getClass().getName().startsWith("org.apache.spark.sql."));
+                part instanceof PlanExpression<?>
+                    && !(part instanceof org.apache.spark.sql.execution.ScalarSubquery));
   }
 
   private static @Nullable SparkPlan aggregate(
@@ -183,36 +176,5 @@ public final class ComputeInScans extends Rule<SparkPlan> {
                 call ->
                     call.filter().isEmpty()
                         && result.semanticEquals(Terms.operands(call.aggregateFunction()).get(0)));
-  }
-
-  /** The scan is given such a test, and Spark's generated code repeats it at little cost. */
-  private static boolean isPlainTest(Expression condition) {
-    return condition instanceof IsNotNull
-        || (condition instanceof Not not && isPlainTest(not.child()))
-        || (condition instanceof BinaryComparison comparison
-            && comparison.left() instanceof Attribute
-            && comparison.right() instanceof Literal);
-  }
-
-  private static @Nullable SparkPlan filter(
-      FilterExec filter, @Nullable SparkPlan parent, ScannedTables tables) {
-    List<Expression> conditions = Conditions.of(filter.condition());
-    if (conditions.stream().allMatch(ComputeInScans::isPlainTest)
-        || !canEvaluate(filter.condition())
-        || tableBelow(filter.child(), tables) == null) {
-      return null;
-    }
-    List<Attribute> columns = Nodes.output(filter);
-    if (parent instanceof ProjectExec) {
-      columns.removeIf(column -> !parent.references().contains(column));
-    }
-    SparkPlan computed =
-        new ScanFilterExec(
-            ScalaCollections.toScala(conditions),
-            ScalaCollections.toScala(columns),
-            Nodes.children(filter.child()).get(0));
-    computed.copyTagsFrom(filter);
-    PlanNotes.acted(computed, "computing in the scan", "the filter");
-    return new ColumnarToRowExec(computed);
   }
 }

@@ -6,9 +6,11 @@ import io.pqstream.read.vector.Vector;
 import io.pqstream.spark.shim.Unchecked;
 import io.pqstream.spark.vector.ChosenRows;
 import io.pqstream.spark.vector.VectorView;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.vectorized.ColumnVector;
@@ -19,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 final class FilteredBatches implements Iterator<ColumnarBatch> {
   private final Iterator<ColumnarBatch> input;
   private final List<Expression> tests;
-  private final int[] columns;
+  private final List<Expression> columns;
+  private final @Nullable Projected[] projected;
   private final SQLMetric rowCount;
   private final Frame frame = new Frame();
   private final Conditions conditions;
@@ -32,14 +35,25 @@ final class FilteredBatches implements Iterator<ColumnarBatch> {
   private @Nullable Exception failure;
 
   FilteredBatches(
-      Iterator<ColumnarBatch> input, List<Expression> tests, int[] columns, SQLMetric rowCount) {
+      Iterator<ColumnarBatch> input,
+      List<Expression> tests,
+      List<Expression> columns,
+      SQLMetric rowCount) {
     this.input = input;
     this.tests = tests;
     this.columns = columns;
     this.rowCount = rowCount;
-    this.conditions = new Conditions(tests, new Compiler(frame));
-    this.survivors = new Survivors[columns.length];
-    this.vectors = new ColumnVector[columns.length];
+    Compiler compiler = new Compiler(frame);
+    this.conditions = new Conditions(tests, compiler);
+    this.projected = new Projected[columns.size()];
+    Arrays.setAll(
+        projected,
+        i ->
+            columns.get(i) instanceof BoundReference
+                ? null
+                : Projected.of(columns.get(i), compiler));
+    this.survivors = new Survivors[columns.size()];
+    this.vectors = new ColumnVector[columns.size()];
     this.output = new ColumnarBatch(vectors);
   }
 
@@ -54,8 +68,10 @@ final class FilteredBatches implements Iterator<ColumnarBatch> {
       }
       Rows rows = select(frame.start(input.next()));
       isReady = rows.count() > 0;
-      for (int i = 0; isReady && i < columns.length; i++) {
-        vectors[i] = keep(i, frame.batch().column(columns[i]), rows);
+      for (int i = 0; isReady && i < vectors.length; i++) {
+        Projected computed = projected[i];
+        vectors[i] =
+            computed != null ? computed.vector(rows) : keep(i, frame.vector(columns.get(i)), rows);
       }
       output.setNumRows(rows.count());
       rowCount.add(rows.count());

@@ -32,6 +32,8 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Multiply;
 import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.Or;
+import org.apache.spark.sql.catalyst.expressions.Pmod;
+import org.apache.spark.sql.catalyst.expressions.Remainder;
 import org.apache.spark.sql.catalyst.expressions.Subtract;
 import org.apache.spark.sql.catalyst.expressions.UnixDate;
 import org.apache.spark.sql.catalyst.expressions.UnscaledValue;
@@ -133,6 +135,19 @@ final class Kernels {
   }
 
   private @Nullable Term arithmetic(BinaryArithmetic expression) {
+    if ((expression instanceof Remainder || expression instanceof Pmod)
+        && expression.dataType() instanceof IntegralType
+        && expression.right() instanceof Literal literal
+        && literal.value() instanceof Number number
+        && number.longValue() > 0
+        && 2.0 * number.longValue() < NumberTypes.limit(expression.dataType())) {
+      // With a larger divisor, Spark's pmod could overflow.
+      return unary(
+          compiler.part(expression.left()),
+          (numbers, result) ->
+              Arithmetic.remainder(
+                  numbers, number.longValue(), expression instanceof Pmod, result));
+    }
     Operator operator =
         expression instanceof Add
             ? Operator.ADD

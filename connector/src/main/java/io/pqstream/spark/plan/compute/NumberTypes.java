@@ -1,6 +1,7 @@
 package io.pqstream.spark.plan.compute;
 
 import io.pqstream.compute.Numbers;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.function.ToLongFunction;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -112,6 +113,12 @@ final class NumberTypes {
       throw Irregular.INSTANCE;
     }
     return unscaled.longValue();
+  }
+
+  static Decimal decimal(long unscaled, int scale) {
+    return Math.abs((double) unscaled) < 1e17 && scale <= Decimal.MAX_LONG_DIGITS()
+        ? Decimal.createUnsafe(unscaled, Decimal.MAX_LONG_DIGITS(), scale)
+        : Decimal.apply(BigDecimal.valueOf(unscaled, scale));
   }
 
   /** Writes a number of a type that {@link #alwaysFits}. */

@@ -8,28 +8,15 @@ import io.pqstream.spark.plan.scan.ScanChain;
 import io.pqstream.spark.plan.scan.ScannedTables;
 import io.pqstream.spark.shim.Nodes;
 import io.pqstream.spark.shim.Terms;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
-import org.apache.spark.sql.catalyst.plans.InnerLike;
-import org.apache.spark.sql.catalyst.plans.LeftAnti$;
-import org.apache.spark.sql.catalyst.plans.LeftOuter$;
-import org.apache.spark.sql.catalyst.plans.LeftSemi$;
-import org.apache.spark.sql.catalyst.plans.RightOuter$;
-import org.apache.spark.sql.catalyst.plans.logical.BROADCAST$;
-import org.apache.spark.sql.catalyst.plans.logical.HintInfo;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
-import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.types.IntegralType;
 import org.jspecify.annotations.Nullable;
-import scala.Option;
 
 /**
  * Bounds the scans below a broadcast join by the keys of its small side. The keys come as they do
@@ -45,10 +32,6 @@ final class JoinKeys {
 
   private static final int RATIO_FOR_FEW_KEYS = 4;
 
-  private static final int LEFT = 0;
-  private static final int RIGHT = 1;
-  private static final int NEITHER = -1;
-
   private final ScannedTables tables;
 
   JoinKeys(ScannedTables tables) {
@@ -61,22 +44,20 @@ final class JoinKeys {
       return node;
     }
     Observed below = observed.below(node);
-    int build = node instanceof Join join ? broadcastSide(join) : NEITHER;
-    if (build == NEITHER) {
+    int build = node instanceof Join join ? JoinSides.broadcast(join) : JoinSides.NEITHER;
+    if (build == JoinSides.NEITHER) {
       return node.mapChildren(child -> push(child, below));
     }
     Join join = (Join) node;
     List<LogicalPlan> sides = Nodes.children(join);
     sides.set(1 - build, push(sides.get(1 - build), below));
     LogicalPlan small = sides.get(build);
-    boolean dropsUnmatched =
-        join.joinType() instanceof InnerLike || join.joinType() instanceof LeftSemi$;
-    if (dropsUnmatched
+    if (JoinSides.dropsUnmatched(join, 1 - build)
         && small.deterministic()
         && !small.containsPattern(TreePattern.DYNAMIC_PRUNING_SUBQUERY())
         && !small.containsPattern(TreePattern.CTE())) {
       List<Expression> probeKeys = Nodes.keys(join, 1 - build);
-      long leastBytes = isHinted(join, build) ? 0 : worthwhileScan(size(small));
+      long leastBytes = JoinSides.isHinted(join, build) ? 0 : worthwhileScan(JoinSides.size(small));
       for (int i = 0; i < probeKeys.size(); i++) {
         sides.set(
             1 - build,
@@ -102,7 +83,7 @@ final class JoinKeys {
   private LogicalPlan bound(LogicalPlan node, Expression key, Keys keys) {
     ScanChain chain = ScanChain.at(node, tables);
     if (chain != null) {
-      String column = columnOf(withoutWidening(chain.resolve(key)), chain);
+      String column = columnOf(JoinSides.withoutWidening(chain.resolve(key)), chain);
       // Spark coalesces buckets, or ignores them, only below operators of its own.
       return column == null
               || !chain.mayReadLess()
@@ -117,27 +98,19 @@ final class JoinKeys {
       return node.mapChildren(child -> bound(child, below, keys));
     }
     if (node instanceof Join join
-        && (broadcastSide(join) != NEITHER || keys.observed.allowsSmallerRowsIn(join))
-        && (join.condition().isEmpty() || join.condition().get().deterministic())) {
+        && (JoinSides.broadcast(join) != JoinSides.NEITHER
+            || keys.observed.allowsSmallerRowsIn(join))
+        && JoinSides.isDeterministic(join)) {
       List<LogicalPlan> sides = Nodes.children(join);
-      int side = key.references().subsetOf(join.left().outputSet()) ? LEFT : RIGHT;
-      if (key.references().subsetOf(sides.get(side).outputSet())
-          && streams(join, side)
-          && broadcastSide(join) != side) {
+      int side = JoinSides.having(join, key);
+      if (side != JoinSides.NEITHER
+          && JoinSides.streams(join, side)
+          && JoinSides.broadcast(join) != side) {
         sides.set(side, bound(sides.get(side), key, keys));
         return Nodes.withChildren(join, sides);
       }
     }
     return node;
-  }
-
-  private static Expression withoutWidening(Expression key) {
-    return key instanceof Cast cast
-            && cast.dataType() instanceof IntegralType
-            && cast.child().dataType() instanceof IntegralType
-            && cast.child().dataType().defaultSize() <= cast.dataType().defaultSize()
-        ? cast.child()
-        : key;
   }
 
   private static @Nullable String columnOf(Expression key, ScanChain chain) {
@@ -150,39 +123,5 @@ final class JoinKeys {
     return key instanceof Attribute column && chain.isStored(column)
         ? NamedField.quote(column.name())
         : null;
-  }
-
-  /** Tells whether each row of a side is joined on its own, so that the other may be broadcast. */
-  private static boolean streams(Join join, int side) {
-    Object type = join.joinType();
-    return type instanceof InnerLike
-        || (side == RIGHT
-            ? type instanceof RightOuter$
-            : type instanceof LeftOuter$ || type instanceof LeftSemi$ || type instanceof LeftAnti$);
-  }
-
-  /** Guesses as Spark's planner will choose. After a wrong guess the scan only goes unbounded. */
-  private static int broadcastSide(Join join) {
-    List<LogicalPlan> sides = Nodes.children(join);
-    List<Integer> possible =
-        Stream.of(RIGHT, LEFT).filter(side -> streams(join, 1 - side)).toList();
-    boolean hinted = possible.stream().anyMatch(side -> isHinted(join, side));
-    return possible.stream()
-        .filter(
-            side ->
-                hinted
-                    ? isHinted(join, side)
-                    : size(sides.get(side)) <= SQLConf.get().autoBroadcastJoinThreshold())
-        .min(Comparator.comparingLong(side -> size(sides.get(side))))
-        .orElse(NEITHER);
-  }
-
-  private static boolean isHinted(Join join, int side) {
-    Option<HintInfo> hint = side == LEFT ? join.hint().leftHint() : join.hint().rightHint();
-    return hint.isDefined() && hint.get().strategy().contains(BROADCAST$.MODULE$);
-  }
-
-  private static long size(LogicalPlan plan) {
-    return (long) plan.stats().sizeInBytes().doubleValue();
   }
 }

@@ -36,10 +36,11 @@ public final class Pushdown extends Rule<LogicalPlan> {
         || !Plans.anywhere(plan, node -> tables.of(node) != null)) {
       return plan;
     }
-    // Outlines come first, since a scan of them is small.
+    LogicalPlan filtered = new ShuffledKeys(plan, tables).apply();
+    // Outlines come before sizes, since a scan of them is small.
     LogicalPlan sized =
         new ScanSizes(tables)
-            .apply(exactStructs(new OutlineValues(plan, tables).apply(plan), tables));
+            .apply(exactStructs(new OutlineValues(filtered, tables).apply(filtered), tables));
     LogicalPlan aimed =
         Plans.rewrite(
             sized,

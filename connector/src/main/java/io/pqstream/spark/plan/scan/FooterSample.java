@@ -36,6 +36,11 @@ public final class FooterSample {
   private static final int MOST_ROW_GROUPS = 1024;
   private static final int MOST_REMEMBERED = 256;
 
+  /**
+   * A dictionary with more than this for each value of its chunk has entries that seldom repeat.
+   */
+  private static final int MOST_DICTIONARY_BYTES = 2;
+
   /** What walking past a page's header costs, as bytes. */
   private static final int HEADER_COST = 16 << 10;
 
@@ -53,6 +58,7 @@ public final class FooterSample {
     double seekBytes;
     long largestPage;
     long limit;
+    boolean hasDistinctValues;
   }
 
   private final Function<SchemaNode, String> names;
@@ -163,6 +169,10 @@ public final class FooterSample {
     long page = pageBytes(chunk, leaf);
     for (Sums sums : all) {
       sums.decoded += decoded;
+      sums.hasDistinctValues |=
+          !chunk.usesOnlyDictionary()
+              || chunk.dataStart() - chunk.pages().start()
+                  > chunk.valueCount() * MOST_DICTIONARY_BYTES;
       sums.seekBytes += (double) footer.rowCount(group) * page / 2;
       sums.largestPage = Math.max(sums.largestPage, page);
     }
@@ -196,6 +206,7 @@ public final class FooterSample {
         stored,
         sums.seekBytes,
         sums.largestPage,
-        isComplete ? sums.limit : Long.MAX_VALUE);
+        isComplete ? sums.limit : Long.MAX_VALUE,
+        sums.decoded > 0 && !sums.hasDistinctValues);
   }
 }

@@ -11,9 +11,16 @@ import java.io.Serializable;
  * @param seekBytes the bytes passed if each of those rows is fetched on its own
  * @param largestPage about the most bytes passed to reach one value
  * @param limit no value of any of its leaves is larger
+ * @param repeats whether all its pages refer to dictionaries, of values that repeat
  */
 public record ValueSizes(
-    long rows, long decoded, long stored, double seekBytes, long largestPage, long limit)
+    long rows,
+    long decoded,
+    long stored,
+    double seekBytes,
+    long largestPage,
+    long limit,
+    boolean repeats)
     implements Serializable {
   /** Fetching values one by one may pass this many times their bytes, and still beat a shuffle. */
   private static final int SEEK_FACTOR = 8;
@@ -26,7 +33,8 @@ public record ValueSizes(
         stored,
         seekBytes + other.seekBytes,
         Math.max(largestPage, other.largestPage),
-        Math.max(limit, other.limit));
+        Math.max(limit, other.limit),
+        repeats && other.repeats);
   }
 
   public long bytesPerRow() {

@@ -16,8 +16,9 @@ final class RandomAggregates {
 
   String query() {
     String where = random.nextInt(3) == 0 ? "" : " where " + condition(2);
-    if (random.nextInt(6) == 0) {
-      return "select j, word, price, day, s, wide, part from edges where " + condition(2);
+    if (random.nextInt(4) == 0) {
+      return "select j, word, price, day, s, wide, part, %s, %s from edges%s"
+          .formatted(key(), oneOf("price * (1 - rate)", "wide * wild_c + j", decimal(2)), where);
     }
     List<String> keys = Stream.generate(this::key).limit(random.nextInt(4)).distinct().toList();
     String results =
@@ -52,7 +53,10 @@ final class RandomAggregates {
         "date_format(day, 'MMM')",
         "concat(word, i)",
         "i > s.n",
-        "length(text)");
+        "length(text)",
+        "wild_l % 7",
+        "pmod(wild_i, 10)",
+        "pmod(b, 100y)");
   }
 
   private String call() {
