@@ -3,18 +3,19 @@ package io.pqstream.benchmarks.suites;
 import io.pqstream.benchmarks.data.Tpcds;
 import io.pqstream.benchmarks.data.Tpch;
 import io.pqstream.benchmarks.harness.LocalSpark;
-import io.pqstream.benchmarks.harness.ResultTable;
+import io.pqstream.benchmarks.harness.Race;
 import io.pqstream.benchmarks.harness.Settings;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * Runs the TPC-DS queries with and without the switch, and fails if a schema, a row or their order
- * differs. Nothing is timed, since at this scale planning would be most of it.
+ * Races the TPC-DS queries with and without the switch, and fails if a schema, a row or their order
+ * differs.
  */
 public final class TpcdsSuite {
   private TpcdsSuite() {}
@@ -33,36 +34,26 @@ public final class TpcdsSuite {
       }
       Map<String, String> queries = Tpcds.queries();
       List<String> chosen = Settings.cases(arguments, List.copyOf(queries.keySet()));
-      List<String> different = new ArrayList<>();
-      int withRows = 0;
-      for (Map.Entry<String, String> query : queries.entrySet()) {
-        if (chosen.contains(query.getKey())) {
-          Dataset<Row> theirs = plain.sql(query.getValue());
-          List<Row> expected = theirs.collectAsList();
-          Dataset<Row> ours = switched.sql(query.getValue());
-          boolean same =
-              ours.schema().equals(theirs.schema()) && ours.collectAsList().equals(expected);
-          System.out.println(
-              query.getKey()
-                  + ": "
-                  + expected.size()
-                  + " rows, "
-                  + (same ? "the same" : "DIFFERENT"));
-          withRows += expected.isEmpty() ? 0 : 1;
-          if (!same) {
-            different.add(query.getKey());
-          }
-        }
-      }
-      if (!different.isEmpty()) {
-        throw new IllegalStateException("The switch changes the answers of " + different);
+      Map<String, Double> speedUps = new LinkedHashMap<>();
+      for (String name : chosen) {
+        String query = Objects.requireNonNull(queries.get(name));
+        List<Double> times =
+            List.copyOf(
+                new Race(name)
+                    .add("parquet", () -> answer(plain, query))
+                    .add("pqstream", () -> answer(switched, query))
+                    .run(1, 2)
+                    .values());
+        speedUps.put(name, times.get(0) / times.get(1));
       }
       if (chosen.size() == queries.size()) {
-        ResultTable table = new ResultTable("tpcds", "queries", "number");
-        table.add("with Spark's answer", String.valueOf(chosen.size()));
-        table.add("of those, with any rows", String.valueOf(withRows));
-        table.publish();
+        SpeedUps.publish("tpcds", speedUps, 0.9);
       }
     }
+  }
+
+  private static List<Object> answer(SparkSession spark, String query) {
+    Dataset<Row> result = spark.sql(query);
+    return List.of(result.schema(), result.collectAsList());
   }
 }

@@ -8,10 +8,9 @@ import io.pqstream.benchmarks.harness.LocalSpark;
 import io.pqstream.benchmarks.harness.Race;
 import io.pqstream.benchmarks.harness.ResultTable;
 import io.pqstream.benchmarks.harness.Settings;
-import java.io.IOException;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 
@@ -46,25 +45,21 @@ public final class TpchSuite {
                 new Race(name)
                     .add("parquet", () -> plain.sql(query).collectAsList())
                     .add("pqstream", () -> switched.sql(query).collectAsList())
-                    .run(2, 3)
+                    .run(1, 3)
                     .values());
         table.add(
             name, seconds(times.get(0)), seconds(times.get(1)), ratio(times.get(0) / times.get(1)));
       }
       List<List<String>> rows = table.publish();
       if (rows.size() == all.size()) {
-        summarize(rows.stream().map(row -> Double.valueOf(row.get(3).replace("x", ""))).toList());
+        SpeedUps.publish(
+            "tpch-summary",
+            rows.stream()
+                .collect(
+                    Collectors.toMap(
+                        row -> row.get(0), row -> Double.valueOf(row.get(3).replace("x", "")))),
+            0.95);
       }
     }
-  }
-
-  private static void summarize(List<Double> speedUps) throws IOException {
-    ResultTable table = new ResultTable("tpch-summary", "speed-up over the 22 queries", "value");
-    table.add(
-        "geometric mean",
-        ratio(Math.exp(speedUps.stream().mapToDouble(Math::log).average().orElseThrow())));
-    table.add("lowest", ratio(Collections.min(speedUps)));
-    table.add("highest", ratio(Collections.max(speedUps)));
-    table.publish();
   }
 }

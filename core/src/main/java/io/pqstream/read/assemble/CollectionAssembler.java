@@ -75,6 +75,13 @@ final class CollectionAssembler extends Assembler {
       if (Long.bitCount(slotStarts) > count - slot) {
         throw disagreement(repeated);
       }
+      if (slotStarts == 0) {
+        // Within a long list, such as an embedding.
+        int end = i + Long.BYTES + Levels.repeatsOfEight(repetitions, i, entries);
+        int passed = Levels.repeatsOfEight(definitions, i, end);
+        element += passed / Long.BYTES * Long.bitCount(elementStarts);
+        i += passed;
+      }
       for (; slotStarts != 0; slotStarts &= slotStarts - 1) {
         int bit = Long.numberOfTrailingZeros(slotStarts);
         starts[slot] = element + Long.bitCount(elementStarts & ~(-1L << bit));

@@ -1,6 +1,7 @@
 package io.pqstream.read.leaf;
 
 import io.pqstream.format.LittleEndian;
+import java.util.Arrays;
 
 /**
  * Scans decoded levels eight at a time. No level passes 127, so adding {@code 128 - n} to each byte
@@ -43,6 +44,15 @@ public final class Levels {
     return i;
   }
 
+  /**
+   * Returns for how many levels, in whole eights, the eight at {@code from} come again before
+   * {@code to}.
+   */
+  public static int repeatsOfEight(byte[] levels, int from, int to) {
+    int same = Arrays.mismatch(levels, from, to - Long.BYTES, levels, from + Long.BYTES, to);
+    return (same < 0 ? to - Long.BYTES - from : same) & -Long.BYTES;
+  }
+
   /** Returns the top bit of each of eight levels that is {@code least} or more. */
   public static long eachAtLeast(long levels, int least) {
     return (levels + (128 - least) * EACH_BYTE) & TOP_BITS;
@@ -68,6 +78,9 @@ public final class Levels {
         break;
       }
       left -= starts;
+      if (starts == 0) {
+        i += repeatsOfEight(repetitions, i, to);
+      }
     }
     for (; i < to; i++) {
       if (repetitions[i] == 0 && left-- == 0) {

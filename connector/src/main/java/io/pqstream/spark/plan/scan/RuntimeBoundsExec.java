@@ -5,6 +5,7 @@ import io.pqstream.prune.ValueSet;
 import io.pqstream.spark.filter.CatalystValues;
 import io.pqstream.spark.filter.ColumnBound;
 import io.pqstream.spark.plan.scan.HintedScan.Target;
+import io.pqstream.spark.shim.Nodes;
 import io.pqstream.spark.shim.ScalaCollections;
 import io.pqstream.spark.shim.UnaryExec;
 import io.pqstream.spark.task.Narrowable;
@@ -75,10 +76,12 @@ public final class RuntimeBoundsExec extends UnaryExec {
   }
 
   private void narrow() {
+    // Comet may have put its conversion to Arrow above the scan.
+    SparkPlan leaf = Nodes.leaves(child).get(0);
     Object reader =
-        child instanceof FileSourceScanExec scan
+        leaf instanceof FileSourceScanExec scan
             ? scan.relation().fileFormat()
-            : child instanceof BatchScanExec batch ? batch.scan() : child;
+            : leaf instanceof BatchScanExec batch ? batch.scan() : leaf;
     if (reader instanceof Narrowable scan) {
       List<Expression> results = ScalaCollections.toJava(sources);
       scan.narrow(
