@@ -81,6 +81,7 @@ class ShuffledKeysTest {
     "'(select k, max(amount) from $items group by k) i join FEW', true",
     "(select max(k) k from $items group by amount % 50) i join FEW, false",
     "(select * from $items limit 900) i join FEW, false",
+    "'(select k, sum(ratio) from $items group by k) i join FEW', false",
     "$items i join (select a.k from $orders a anti join FEW on a.k = o.k) o, false"
   })
   void filtersOnlyRowsThatCannotCount(String join, boolean isFiltered) {

@@ -11,6 +11,7 @@ import io.pqstream.spark.shim.SparkRules;
 import io.pqstream.spark.shim.Terms;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BloomFilterMightContain;
 import org.apache.spark.sql.catalyst.expressions.Cast;
@@ -66,9 +67,14 @@ final class ShuffledKeys {
   LogicalPlan apply() {
     return SQLConf.get().runtimeFilterBloomFilterEnabled()
             && query.containsPattern(TreePattern.JOIN())
+            && largestTable(query) >= leastShuffled()
             && !query.exists(ShuffledKeys::hasBloomFilter)
         ? visit(query, Observed.atRoot())
         : query;
+  }
+
+  private static long leastShuffled() {
+    return Math.max(1, LEAST_OPEN_COSTS * SQLConf.get().filesOpenCostInBytes());
   }
 
   private static boolean hasBloomFilter(LogicalPlan node) {
@@ -94,8 +100,8 @@ final class ShuffledKeys {
         Expression theirs = JoinSides.keys(join, 1 - side).get(i);
         if (isWhole(keys.get(i)) && isWhole(theirs)) {
           Match match = new Match(Nodes.children(join).get(1 - side), theirs, new ArrayList<>());
-          sides.set(
-              side, filter(sides.get(side), keys.get(i), match, broadcast == JoinSides.NEITHER));
+          long shuffled = broadcast == JoinSides.NEITHER ? largestTable(sides.get(side)) : 0;
+          sides.set(side, filter(sides.get(side), keys.get(i), match, shuffled));
         }
       }
     }
@@ -113,35 +119,54 @@ final class ShuffledKeys {
    */
   private record Match(LogicalPlan side, Expression key, List<LogicalPlan> path) {}
 
-  /** Follows a key down to its scan, if no node on the way minds losing all the rows of a key. */
-  private LogicalPlan filter(LogicalPlan node, Expression key, Match match, boolean isShuffled) {
+  /**
+   * Follows a key down to its scan, if no node on the way minds losing all the rows of a key. A
+   * small table is worth filtering too, where its join drops the rows of a large one.
+   *
+   * @param shuffled the size of the largest table below a shuffle on the way so far
+   */
+  private LogicalPlan filter(LogicalPlan node, Expression key, Match match, long shuffled) {
     match.path.add(node);
     ScanChain chain = ScanChain.at(node, tables);
     if (chain != null) {
-      KeySource source = isShuffled && mayGain(chain, key) ? sourceFor(chain.table(), match) : null;
+      KeySource source = mayFilter(chain, key) ? sourceFor(shuffled, match) : null;
       return source == null || match.path.stream().anyMatch(this::isRepeated)
           ? node
           : filtered(node, key, source);
     }
-    if (node instanceof Join join) {
-      int side = JoinSides.having(join, key);
-      List<LogicalPlan> sides = Nodes.children(join);
-      int broadcast = JoinSides.broadcast(join);
-      if (side != JoinSides.NEITHER
-          && side != broadcast
-          && JoinSides.streams(join, side)
-          && JoinSides.isDeterministic(join)) {
-        sides.set(
-            side,
-            filter(sides.get(side), key, match, isShuffled || broadcast == JoinSides.NEITHER));
-      }
-      return Nodes.withChildren(join, sides);
+    List<LogicalPlan> inputs = Nodes.children(node);
+    int side = node instanceof Join join ? JoinSides.having(join, key) : 0;
+    Expression below =
+        node instanceof Join join
+            ? side != JoinSides.NEITHER
+                    && JoinSides.streams(join, side)
+                    && JoinSides.isDeterministic(join)
+                ? key
+                : null
+            : below(node, key);
+    if (below == null || Observed.ROWS.below(node) != Observed.ROWS) {
+      return node;
     }
-    Expression below = below(node, key);
-    return below == null
-        ? node
-        : node.mapChildren(
-            child -> filter(child, below, match, isShuffled || node instanceof Aggregate));
+    boolean shuffles =
+        node instanceof Aggregate
+            || (node instanceof Join join && JoinSides.broadcast(join) == JoinSides.NEITHER);
+    inputs.set(
+        side,
+        filter(
+            inputs.get(side),
+            below,
+            match,
+            Math.max(shuffled, shuffles ? largestTable(inputs.get(side)) : 0)));
+    return Nodes.withChildren(node, inputs);
+  }
+
+  private long largestTable(LogicalPlan plan) {
+    return Nodes.leaves(plan).stream()
+        .map(tables::of)
+        .filter(Objects::nonNull)
+        .mapToLong(ScannedTable::bytes)
+        .max()
+        .orElse(0);
   }
 
   /** Returns the column of a node's input that one of its output is, in every row, or else null. */
@@ -158,18 +183,20 @@ final class ShuffledKeys {
     return given instanceof Attribute ? given : null;
   }
 
-  private static boolean mayGain(ScanChain chain, Expression key) {
+  private static boolean mayFilter(ScanChain chain, Expression key) {
     ScannedTable table = chain.table();
-    return table.bytes() >= LEAST_OPEN_COSTS * SQLConf.get().filesOpenCostInBytes()
-        && chain.operators().stream().allMatch(ScanChain::isTransparent)
+    return chain.operators().stream().allMatch(ScanChain::isTransparent)
         && chain.operators().stream()
             .noneMatch(each -> hasBloomFilter(each) && each.references().contains((Attribute) key))
         && !table.isBucketed()
         && table.settings().flag(Setting.PUSHDOWN);
   }
 
-  private @Nullable KeySource sourceFor(ScannedTable table, Match match) {
-    long most = Math.min(LARGEST_SOURCE, table.bytes() / WORTHWHILE_RATIO);
+  private @Nullable KeySource sourceFor(long shuffled, Match match) {
+    if (shuffled < leastShuffled()) {
+      return null;
+    }
+    long most = Math.min(LARGEST_SOURCE, shuffled / WORTHWHILE_RATIO);
     return new KeySource.Finder(query, tables)
         .in(match.side, match.key)
         .filter(source -> source.bytes() <= most)
