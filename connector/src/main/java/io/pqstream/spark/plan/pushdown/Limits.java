@@ -3,6 +3,7 @@ package io.pqstream.spark.plan.pushdown;
 import io.pqstream.read.GroupSummary.Need;
 import io.pqstream.spark.filter.NamedField;
 import io.pqstream.spark.plan.scan.HintedScan;
+import io.pqstream.spark.plan.scan.References;
 import io.pqstream.spark.plan.scan.ScanChain;
 import io.pqstream.spark.plan.scan.ScannedTable;
 import io.pqstream.spark.plan.scan.ScannedTables;
@@ -88,7 +89,7 @@ final class Limits {
     Function<ScanGoal.Kind, ScanGoal> goal =
         kind -> new ScanGoal(kind, filters.getAsInt(), rows, needs, nullsFirst);
     ScanChain scan = aimed(chain, goal.apply(ScanGoal.Kind.TOP));
-    if (isWorthABound(chain.table())) {
+    if (isWorthABound(chain, key)) {
       scan =
           scan.within(
               bound(chain, key, goal.apply(ScanGoal.Kind.TOP_BOUND), descending),
@@ -98,8 +99,16 @@ final class Limits {
   }
 
   /** A bound takes a job of its own, and would be too tight if its file then went missing. */
-  private static boolean isWorthABound(ScannedTable table) {
-    return table.bytes() > 2 * SQLConf.get().filesOpenCostInBytes()
+  private static boolean isWorthABound(ScanChain chain, Attribute key) {
+    ScannedTable table = chain.table();
+    // A scan that leaves its large values for later reads little more than its rows' default size.
+    long bytes =
+        References.areMadeBy(chain)
+            ? table.bytes()
+                / table.sizes(key).storedBytesPerRow()
+                * chain.told().schema().defaultSize()
+            : table.bytes();
+    return bytes > 2 * SQLConf.get().filesOpenCostInBytes()
         && !table.settings().ignoreMissingFiles();
   }
 
