@@ -85,10 +85,11 @@
           <execution>
             <id>default-testCompile</id>
             <configuration>
-              <!-- RandomQueriesIT borrows the unit tests' generators, compiled for this Spark. -->
+              <!-- These tests borrow the unit tests' generators and keys, compiled for this Spark. -->
               <compileSourceRoots>
                 <root>${project.basedir}/src/test/java</root>
                 <root>${project.basedir}/../connector/src/test/java</root>
+                <root>${project.basedir}/../core/src/test/java</root>
               </compileSourceRoots>
               <testIncludes>
                 <include>io/pqstream/it/**</include>
@@ -99,6 +100,7 @@
                 <include>io/pqstream/property/Projections.java</include>
                 <include>io/pqstream/property/RowText.java</include>
                 <include>io/pqstream/property/Table.java</include>
+                <include>io/pqstream/testing/TestKeys.java</include>
               </testIncludes>
               <testExcludes>
                 <exclude>${uncompiled.tests}</exclude>

@@ -13,6 +13,7 @@ import io.pqstream.prune.PrunedFile;
 import io.pqstream.testing.FileGroups;
 import io.pqstream.testing.SharedSpark;
 import io.pqstream.testing.ThriftFooters;
+import io.pqstream.write.WrittenFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,6 +37,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.hadoop.ParquetReader;
 import org.apache.parquet.hadoop.example.GroupReadSupport;
 import org.apache.parquet.io.api.Binary;
@@ -337,6 +339,33 @@ class RewriteTest {
     assertThat(files("usual")).containsExactly("a.parquet");
     assertThat(files("set")).contains("_metadata");
     assertThat(warnings).isEmpty();
+  }
+
+  /** Pages of 100 rows are none that the copy would get by encoding. */
+  @Test
+  void copiesOrdinaryPagesAndCutsHugeOnes() throws Exception {
+    SharedSpark.session()
+        .range(0, 300, 1, 1)
+        .selectExpr("id", "string(id % 7) word", "repeat(sha1(string(id)), 1000) text")
+        .write()
+        .option("compression", "zstd")
+        .option("parquet.page.row.count.limit", 100)
+        .option("parquet.page.size", 1 << 26)
+        .option("parquet.page.size.row.check.min", 100)
+        .parquet(folder + "/in");
+    assertThat(rewrite("in", "out")).isEmpty();
+
+    WrittenFile original = WrittenFile.onlyIn(folder.resolve("in"));
+    WrittenFile copy = WrittenFile.onlyIn(folder.resolve("out"));
+    for (int leaf = 0; leaf < 2; leaf++) {
+      assertThat(copy.pages(leaf))
+          .hasSize(3 + leaf)
+          .map(PageHeader::getCrc)
+          .isEqualTo(original.pages(leaf).stream().map(PageHeader::getCrc).toList());
+    }
+    assertThat(original.pages(2)).allMatch(page -> page.getUncompressed_page_size() > 3 << 20);
+    assertThat(copy.pages(2)).allMatch(page -> page.getUncompressed_page_size() < 1_100_000);
+    assertThat(copy.rows().toString()).isEqualTo(original.rows().toString());
   }
 
   @Test

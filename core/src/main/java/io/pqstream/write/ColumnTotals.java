@@ -41,6 +41,11 @@ public final class ColumnTotals {
     }
   }
 
+  /** Tells whether the extremes must be values, which an index's bounds need not be. */
+  boolean keepsWholeBounds() {
+    return boundBytes == Integer.MAX_VALUE;
+  }
+
   /** Takes a page of byte arrays that was copied, whose bounds may be looser than its values. */
   void addStoredPage(PageSummary page) {
     entries += page.entries;

@@ -176,7 +176,8 @@ final class ColumnWriter implements Closeable {
   }
 
   OwnPages ownPages() {
-    return new OwnPages(leaf, file, options, encryption != null);
+    return new OwnPages(
+        leaf, file, options, encryption != null || (totals != null && totals.keepsWholeBounds()));
   }
 
   /** Adds rows that stay in their file for now. See {@link OwedRows#add}. */

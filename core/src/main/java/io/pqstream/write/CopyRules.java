@@ -159,7 +159,7 @@ public record CopyRules(FileLayout layout, StoredFile file, FileSource source) {
 
   private boolean isCopyable(int rowGroup, Pair pair) {
     ColumnOptions column = layout.columns().get(pair.to.leafIndex());
-    return new OwnPages(pair.to, layout.options(), column, /* isEncrypted= */ false)
+    return new OwnPages(pair.to, layout.options(), column, /* needsValues= */ false)
         .resemble(file.footer(), rowGroup, pair.from);
   }
 

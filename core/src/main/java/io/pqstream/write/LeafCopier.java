@@ -11,6 +11,7 @@ import io.pqstream.read.values.LongValues;
 /** Moves the entries of one leaf, a row at a time, from a reader's batch to the open page. */
 final class LeafCopier {
   private final SchemaNode leaf;
+  private final SchemaNode target;
   private final LeafBuffer from;
   private final OpenPage page;
   private final boolean takesNulls;
@@ -21,6 +22,7 @@ final class LeafCopier {
   LeafCopier(SchemaNode leaf, LeafBuffer from, SchemaNode target, OpenPage page) {
     this.takesNulls = leaf.definitionLevel() == target.definitionLevel();
     this.leaf = leaf;
+    this.target = target;
     this.from = from;
     this.page = page;
   }
@@ -50,7 +52,11 @@ final class LeafCopier {
       long reference = binaries.references()[value++];
       BinaryValues holder = binaries.holder(reference);
       long own = binaries.resolve(reference);
-      page.addBytes(repetition, holder.array(own), BinaryValues.offset(own), holder.length(own));
+      int length = holder.length(own);
+      if (target.type() != leaf.type()) {
+        LeafValues.requireWidth(target, length);
+      }
+      page.addBytes(repetition, holder.array(own), BinaryValues.offset(own), length);
     } else if (from.values() instanceof LongValues longs) {
       page.addLong(repetition, longs.array()[value++]);
     } else if (leaf.type() == PhysicalType.BOOLEAN) {

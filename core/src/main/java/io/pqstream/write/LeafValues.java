@@ -2,6 +2,7 @@ package io.pqstream.write;
 
 import io.pqstream.encoding.PlainValues;
 import io.pqstream.format.Annotation;
+import io.pqstream.format.SchemaNode;
 import io.pqstream.read.type.ColumnType;
 import io.pqstream.read.vector.Vector;
 import java.nio.ByteBuffer;
@@ -68,11 +69,15 @@ interface LeafValues {
       padding = Math.max(0, width - length);
       Arrays.fill(array, start, start + padding, sign);
     }
-    if (padding + length != width) {
+    requireWidth(field.node(), padding + length);
+    System.arraycopy(bytes, from, array, start + padding, length);
+  }
+
+  static void requireWidth(SchemaNode leaf, int length) {
+    if (length != leaf.fixedWidth()) {
       throw new IllegalArgumentException(
           "Column %s takes values of %s bytes, and one has %s"
-              .formatted(field.node(), width, length));
+              .formatted(leaf, leaf.fixedWidth(), length));
     }
-    System.arraycopy(bytes, from, array, start + padding, length);
   }
 }

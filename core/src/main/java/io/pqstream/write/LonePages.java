@@ -77,8 +77,9 @@ public final class LonePages {
     int page = pages.pageOf(inGroup);
     long stored = pages.end(page) - pages.offset(page);
     Size size = new Size(stored, Math.max(stored, pages.valueBytes(page)));
+    // The writer may read the chunk's indexes anew for each value.
     return pages.firstRow(page + 1) - pages.firstRow(page) == 1
-            && size.data() >= DecodedSize.LARGE_ROW
+            && size.data() >= Math.max(DecodedSize.LARGE_ROW, group.chunk.metadata.indexBytes())
         ? new StoredValue(group.chunk, inGroup, size)
         : null;
   }

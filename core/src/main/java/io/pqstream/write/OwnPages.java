@@ -8,8 +8,12 @@ import io.pqstream.format.PageInfo;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.prune.TrustedStatistics;
 
-/** Tells whether the chunks and pages of another file are like those that a column makes. */
-record OwnPages(SchemaNode leaf, WriteOptions file, ColumnOptions options, boolean isEncrypted) {
+/**
+ * Tells whether the chunks and pages of another file are like those that a column makes.
+ *
+ * @param needsValues whether the column is encrypted, or must know more than an index tells
+ */
+record OwnPages(SchemaNode leaf, WriteOptions file, ColumnOptions options, boolean needsValues) {
   /** Goes by the footer alone. */
   boolean resemble(Footer footer, int rowGroup, SchemaNode from) {
     ChunkMetadata chunk = footer.chunk(rowGroup, from);
@@ -17,7 +21,7 @@ record OwnPages(SchemaNode leaf, WriteOptions file, ColumnOptions options, boole
     long rows = footer.rowCount(rowGroup);
     long data = chunk.uncompressedSize() - (chunk.dataStart() - chunk.pages().start());
     // Nothing tells at which level a page was compressed, so one that was asked for is not there.
-    return !isEncrypted
+    return !needsValues
         && footer.decryption() == null
         && !file.version2()
         && LeafPairs.storeAlike(from, leaf)

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.apache.parquet.bytes.ByteBufferInputStream;
+import org.apache.parquet.column.values.bitpacking.Packer;
 import org.apache.parquet.column.values.delta.DeltaBinaryPackingValuesReader;
 import org.apache.parquet.column.values.deltastrings.DeltaByteArrayReader;
 import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridDecoder;
@@ -49,6 +50,59 @@ class EncodersTest {
       }
       assertThat(read).isEqualTo(values);
       assertThat(in.available()).isZero();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 7, 8, 9, 17, 503, 504, 505, 513, 3000})
+  void levelsWithRunsOfEveryLength(int count) throws IOException {
+    for (int max : new int[] {1, 2, 3, 7, 8, 127}) {
+      for (int longestRun : new int[] {1, 9, 20, 700}) {
+        // What lies behind the levels must not lengthen their last run.
+        byte[] levels = new byte[count + 16];
+        for (int i = 0; i < levels.length; ) {
+          int end = Math.min(levels.length, i + 1 + random.nextInt(longestRun));
+          Arrays.fill(levels, i, end, (byte) random.nextInt(max + 1));
+          i = end;
+        }
+        ByteBuilder out = new ByteBuilder(account);
+        int[] histogram = new int[max + 1];
+        HybridEncoder.encode(
+            levels, count, new int[HybridEncoder.LONGEST_PACKED_RUN], histogram, out);
+
+        ByteBufferInputStream in = stream(out);
+        var decoder = new RunLengthBitPackingHybridDecoder(HybridEncoder.bitWidth(max), in);
+        byte[] read = new byte[count];
+        for (int i = 0; i < count; i++) {
+          read[i] = (byte) decoder.readInt();
+          histogram[read[i]]--;
+        }
+        assertThat(read).isEqualTo(Arrays.copyOf(levels, count));
+        assertThat(histogram).containsOnly(0);
+        assertThat(in.available()).isZero();
+      }
+    }
+  }
+
+  @Test
+  void packedBitsAreThoseOfParquetJava() {
+    for (int bitWidth = 1; bitWidth <= 32; bitWidth++) {
+      for (int count = 1; count <= 24; count++) {
+        int[] values = new int[3 + 24];
+        for (int i = 3; i < 3 + count; i++) {
+          values[i] = (random.nextBoolean() ? -1 : random.nextInt()) >>> (32 - bitWidth);
+        }
+        byte[] expected = new byte[(count + 7) / 8 * bitWidth];
+        for (int group = 0; group * 8 < count; group++) {
+          Packer.LITTLE_ENDIAN
+              .newBytePacker(bitWidth)
+              .pack8Values(values, 3 + group * 8, expected, group * bitWidth);
+        }
+        Arrays.fill(values, 3 + count, values.length, -1);
+        ByteBuilder out = new ByteBuilder(account);
+        BitPacker.pack(values, 3, count, bitWidth, out);
+        assertThat(bytes(out)).as("%d of %d bits", count, bitWidth).isEqualTo(expected);
+      }
     }
   }
 

@@ -2,6 +2,7 @@ package io.pqstream.write;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pqstream.format.Codec;
 import io.pqstream.format.Footer;
 import io.pqstream.io.FileSource;
 import io.pqstream.memory.Workspace;
@@ -10,6 +11,7 @@ import io.pqstream.read.ReadContext;
 import io.pqstream.read.ReadOptions;
 import io.pqstream.read.ScanRequest;
 import io.pqstream.read.type.ColumnType;
+import io.pqstream.read.vector.BinaryVector;
 import io.pqstream.read.vector.Vector;
 import io.pqstream.testing.ArrayFile;
 import io.pqstream.testing.Vectors;
@@ -24,8 +26,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HexFormat;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.NanoTime;
@@ -83,6 +87,41 @@ class VectorWriterTest {
     WrittenFile file = new WrittenFile(Files.write(folder.resolve("file"), singly));
     assertThat(file.footer().getRow_groups()).hasSizeGreaterThan(1);
     assertThat(file.rows()).hasSize(rows.size());
+  }
+
+  /** The input's dictionaries end with its row groups, or fill up, in the middle of our pages. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2, 3, 4, 5, 6, 7})
+  void dictionaryIdsGiveTheBytesThatTheirValuesDo(int seed) throws IOException {
+    Random random = new Random(seed);
+    String columns = "name string, tags array<string>";
+    Layout from =
+        Writing.withSizes(Writing.layout(columns, Writing.SNAPPY), 900, 3000 << seed % 3, 1500);
+    ColumnOptions stored =
+        new ColumnOptions(
+            Codec.SNAPPY,
+            0,
+            seed != 3,
+            true,
+            true,
+            seed % 4 == 1 ? new ColumnOptions.BloomFilter(0, 0.01, 1 << 16) : null);
+    Layout to =
+        Writing.withSizes(
+            Writing.layout(columns, stored), 500 << seed, 1 << 20, seed % 2 == 0 ? 1 << 20 : 700);
+    List<List<Object>> rows = new ArrayList<>();
+    for (int i = 0; i < 6000; i++) {
+      int kinds = i / 500 % 4 == 3 ? 5000 : 12;
+      String word = "x".repeat(random.nextInt(2) * 70) + (i / 700 + random.nextInt(kinds));
+      String name = i / 300 == 5 || i % 9 == 0 ? null : i % 50 == 1 ? "" : word;
+      rows.add(Writing.row(name, Arrays.asList(word, name, "").subList(0, i % 4)));
+    }
+
+    byte[] input = fromRows(from, rows, /* singly= */ false);
+    Set<Object> dictionaries = Collections.newSetFromMap(new IdentityHashMap<>());
+    scan(input, from, (all, count) -> dictionaries.add(((BinaryVector) all.get(0)).dictionary()));
+    assertThat(dictionaries).hasSizeGreaterThan(2);
+    assertThat(Arrays.mismatch(fromScan(input, to), fromRows(to, rows, /* singly= */ false)))
+        .isEqualTo(-1);
   }
 
   @Test

@@ -11,6 +11,9 @@ import io.pqstream.spark.plan.scan.References;
 import io.pqstream.spark.plan.scan.ScannedTable;
 import io.pqstream.spark.plan.scan.ValueSizes;
 import io.pqstream.spark.plan.scan.ValueSource;
+import io.pqstream.spark.shim.Nodes;
+import io.pqstream.spark.shim.Plans;
+import io.pqstream.spark.shim.ScalaCollections;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -247,7 +250,7 @@ public final class IcebergTable implements ScannedTable {
 
   @Override
   public @Nullable Located locate(LogicalPlan leaf) {
-    LogicalPlan whole = ((ExposesMetadataColumns) leaf).withMetadataColumns();
+    LogicalPlan whole = withMetadataColumns((DataSourceV2Relation) leaf);
     Map<String, Attribute> metadata =
         ScannedTable.metadata(whole).collect(Collectors.toMap(Attribute::name, column -> column));
     Attribute file = metadata.get(MetadataColumns.FILE_PATH.name());
@@ -260,6 +263,26 @@ public final class IcebergTable implements ScannedTable {
             whole,
             References.location(
                 List.of(file, row, none, none, new Literal(0L, DataTypes.TimestampType))));
+  }
+
+  /**
+   * Spark adds none to a relation that has any. One that is compacted has those of row lineage
+   * among its own columns.
+   */
+  private static LogicalPlan withMetadataColumns(DataSourceV2Relation leaf) {
+    List<Attribute> columns = Nodes.output(leaf);
+    List<Attribute> data = new ArrayList<>(columns);
+    data.removeAll(ScannedTable.metadata(leaf).toList());
+    Set<String> names = Set.copyOf(List.of(leaf.schema().fieldNames()));
+    ScannedTable.metadata(((ExposesMetadataColumns) withColumns(leaf, data)).withMetadataColumns())
+        .filter(column -> !names.contains(column.name()))
+        .forEach(columns::add);
+    return withColumns(leaf, columns);
+  }
+
+  private static LogicalPlan withColumns(DataSourceV2Relation leaf, List<Attribute> columns) {
+    return Plans.<LogicalPlan>withFirstFields(
+        leaf, leaf.table(), ScalaCollections.toScala(columns));
   }
 
   @Override

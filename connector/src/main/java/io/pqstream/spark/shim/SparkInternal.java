@@ -118,6 +118,8 @@ public enum SparkInternal {
       "sql.SparkSessionExtensions#injectQueryStageOptimizerRule(Function1)",
       "sql.catalyst.optimizer.ColumnPruning$#apply(LogicalPlan)",
       "sql.execution.datasources.V1Writes$#apply(LogicalPlan)",
+      "sql.execution.datasources.v2.V2Writes$#apply(LogicalPlan)",
+      "sql.catalyst.plans.logical.RebalancePartitions#optAdvisoryPartitionSize()",
       "sql.execution.UnsafeRowSerializer#<init>(int,SQLMetric)",
       "sql.execution.CoalescedPartitionSpec#<init>(int,int,Option)",
       "sql.execution.CoalescedMapperPartitionSpec#<init>(int,int,int)",

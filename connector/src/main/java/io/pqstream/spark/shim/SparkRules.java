@@ -7,6 +7,7 @@ import org.apache.spark.sql.catalyst.optimizer.RemoveNoopOperators$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.V1WriteCommand;
 import org.apache.spark.sql.execution.datasources.V1Writes$;
+import org.apache.spark.sql.execution.datasources.v2.V2Writes$;
 
 /** Rules of Spark's optimizer that pqstream's run out of their turn. */
 public final class SparkRules {
@@ -19,6 +20,11 @@ public final class SparkRules {
     return plan instanceof V1WriteCommand
         ? EliminateSorts$.MODULE$.apply(V1Writes$.MODULE$.apply(plan))
         : plan;
+  }
+
+  /** Returns a write to a V2 table with the shuffle and the sort that the table asks for. */
+  public static LogicalPlan withLayoutOfTable(LogicalPlan write) {
+    return V2Writes$.MODULE$.apply(write);
   }
 
   /** Removes each column from the plan below its last use. */

@@ -4,6 +4,7 @@ import io.pqstream.io.shim.HadoopInternals;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,10 +51,10 @@ public final class LocalOutput extends OutputStream {
     }
     FsPermission mask = FsPermission.getUMask(local.getConf());
     Path file = local.pathToFile(path).toPath();
+    Path beside = local.pathToFile(local.getChecksumFile(path)).toPath();
     createFolder(file.getParent(), mask);
     OutputStream data = create(file, mask);
     try {
-      Path beside = local.pathToFile(local.getChecksumFile(path)).toPath();
       Files.deleteIfExists(beside);
       OutputStream checksums = create(beside, mask);
       return new FSDataOutputStream(new LocalOutput(data, checksums, local.getBytesPerSum()), null);
@@ -71,7 +72,13 @@ public final class LocalOutput extends OutputStream {
   }
 
   private static OutputStream create(Path file, FsPermission mask) throws IOException {
-    OutputStream stream = Files.newOutputStream(file, StandardOpenOption.CREATE_NEW);
+    OutputStream stream;
+    try {
+      stream = Files.newOutputStream(file, StandardOpenOption.CREATE_NEW);
+    } catch (FileAlreadyExistsException e) {
+      // Spark knows this one, and does not try the task again.
+      throw new org.apache.hadoop.fs.FileAlreadyExistsException("File already exists: " + file);
+    }
     try {
       permit(file, FsPermission.getFileDefault().applyUMask(mask));
     } catch (IOException e) {

@@ -129,6 +129,14 @@ final class Comparison {
     if (!tables.containsKey(name)) {
       Path table = folder.resolve("some tables").resolve(name);
       job.source().create(plain, job.layout(), table);
+      if (tables.isEmpty()) {
+        // The session that made the table is still the active one.
+        SparkSession.active()
+            .range(-3, Layout.ONE_ROW_GROUP.rows, 1, 1)
+            .toDF("other")
+            .write()
+            .parquet(table.resolveSibling(Run.KEYS).toString());
+      }
       tables.put(name, table);
     }
     return tables.get(name);

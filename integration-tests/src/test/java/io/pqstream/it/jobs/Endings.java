@@ -106,6 +106,11 @@ final class Endings {
     return selecting(Write.FOLDER.ending(/* stable= */ true));
   }
 
+  /** Draws a write of every column to a folder. */
+  Ending wholeCopy() {
+    return dice.oneOf(Write.FOLDER, Write.PARTITIONED, Write.BUCKETED).ending(/* stable= */ true);
+  }
+
   /** Spark chooses these rows by chance, so only what all its choices share is compared. */
   private Ending byChance() {
     String whole = "crc32(blob) <=> crc";

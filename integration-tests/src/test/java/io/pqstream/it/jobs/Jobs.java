@@ -17,10 +17,7 @@ final class Jobs {
   private static final String NESTED_VECTORIZED =
       "spark.sql.parquet.enableNestedColumnVectorizedReader";
 
-  /**
-   * The outlines repeat after so many seeds. The first 14, and 16 to 18, each aim at a rule or a
-   * known risk.
-   */
+  /** The outlines repeat after so many seeds. The first 19 each aim at a rule or a known risk. */
   private static final int ROUND = 24;
 
   private static final List<Layout> LARGE =
@@ -40,7 +37,7 @@ final class Jobs {
         switch (turn) {
           case 0, 1 -> Layout.ONE_ROW_GROUP;
           case 2 -> Layout.COMPRESSED;
-          case 16 -> Layout.PAGE_FOR_EACH_VALUE;
+          case 14, 15, 16 -> Layout.PAGE_FOR_EACH_VALUE;
           case 3, 4, 5, 6, 7 -> dice.among(LARGE);
           default -> dice.oneIn(4) ? Layout.SMALL_VALUES : dice.among(LARGE);
         };
@@ -139,6 +136,23 @@ final class Jobs {
         add(0, 1, steps::simpleFilter);
         add(2, 3, steps::lambda);
         yield endings::collect;
+      }
+      case 14 -> {
+        // References reach the writer, which copies the pages of their values.
+        settings.remove("spark.sql.optimizer.plannedWrite.enabled");
+        settings.put("spark.pqstream.fallback", "never");
+        settings.put("spark.sql.parquet.compression.codec", layout.codec);
+        sometimes(3, "spark.sql.files.maxRecordsPerFile", 7);
+        add(0, 1, steps::simpleFilter);
+        add(1, 1, dice.oneIn(3) ? steps::carrier : steps::sort);
+        add(0, 1, steps::projection);
+        yield endings::wholeCopy;
+      }
+      case 15 -> {
+        settings.put("spark.sql.files.openCostInBytes", "1k");
+        settings.put("spark.sql.autoBroadcastJoinThreshold", "-1");
+        add(1, 1, steps::joinWithStoredKeys);
+        yield dice.oneIn(3) ? endings::write : endings::total;
       }
       case 16, 17 -> {
         // The writer then takes the scan's vectors, and the pages of large values.

@@ -21,6 +21,8 @@ public enum Rule {
   LIMIT("\\[limit"),
   TOP_N("\\[top rows"),
   SCAN_TO_WRITER("ScanToWriter"),
+  PAGES_TO_WRITER("leaving pages to the writer"),
+  SHUFFLED_KEYS("might_contain"),
   JOIN_KEYS("RuntimeBounds \\[dynamicpruning");
 
   private final Pattern mark;

@@ -12,6 +12,13 @@ import org.apache.spark.sql.SparkSession;
  * @param output a folder that does not exist yet, with a name that may serve for a table
  */
 record Run(SparkSession spark, SparkSession plain, Source source, Path input, Path output) {
+  /** A folder beside the tables, whose column {@code other} has all their keys and a few more. */
+  static final String KEYS = "keys";
+
+  Dataset<Row> keys() {
+    return spark.read().parquet(input.resolveSibling(KEYS).toString());
+  }
+
   Dataset<Row> table() {
     return source.read(spark, input, spark != plain);
   }

@@ -292,12 +292,21 @@ final class Steps {
   }
 
   private Step join() {
-    String kind = dice.oneOf("inner", "inner", "left", "right", "full", "semi", "anti");
+    return join(dice.oneOf("inner", "inner", "left", "right", "full", "semi", "anti"), true);
+  }
+
+  /** Draws a join that drops the rows which a small table with a filter lacks. */
+  Step joinWithStoredKeys() {
+    return join(dice.oneOf("inner", "right", "semi"), false);
+  }
+
+  private Step join(String kind, boolean withAnything) {
     String hint = dice.oneOf("merge", "shuffle_hash", "none");
     int stride = dice.between(kind.equals("anti") ? 2 : 1, 3);
     String name = dice.newName();
-    boolean itself = dice.oneIn(3);
-    String others = itself ? "the table's blob as " + name : "a range";
+    boolean itself = withAnything && dice.oneIn(3);
+    boolean stored = !withAnything || stride == 2;
+    String others = itself ? "the table's blob as " + name : stored ? "stored keys" : "a range";
     return Step.of(
             "%s join, hint %s, with 1 in %d of %s".formatted(kind, hint, stride, others),
             (rows, run) -> {
@@ -306,7 +315,11 @@ final class Steps {
                       ? run.table()
                           .where("key % " + stride + " = 0")
                           .selectExpr("key - 3 other", "blob " + name)
-                      : run.spark().range(-3, tableRows, stride).toDF("other");
+                      : stored
+                          ? run.keys()
+                              .where(
+                                  "other < " + tableRows + " and (other + 3) % " + stride + " = 0")
+                          : run.spark().range(-3, tableRows, stride).toDF("other");
               Dataset<Row> joined =
                   rows.join(
                       hint.equals("none") ? other : other.hint(hint), expr("key = other"), kind);

@@ -62,10 +62,12 @@ record PlannedWrite(
     }
     Set<String> inspected =
         plan.logicalLink().isDefined() ? tables.inspectedBy(plan.logicalLink().get()) : null;
-    if (inspected == null || !tables.isOn(Setting.COPY_COLUMNS)) {
-      return null;
-    }
-    StructType stored = Nodes.children(plan).get(0).schema();
+    return inspected == null || !tables.isOn(Setting.COPY_COLUMNS)
+        ? null
+        : ofTable(Nodes.children(plan).get(0).schema(), inspected);
+  }
+
+  static PlannedWrite ofTable(StructType stored, Set<String> inspected) {
     return new PlannedWrite(
         stored, places(stored, stored, inspected), /* takesRowsAsGiven= */ true, null);
   }

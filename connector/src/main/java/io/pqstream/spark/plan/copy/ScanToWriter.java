@@ -47,7 +47,7 @@ public final class ScanToWriter extends Rule<SparkPlan> {
   public SparkPlan apply(SparkPlan plan) {
     SparkPlan consumer = PlannedWrite.consumerIn(plan);
     if (consumer == null) {
-      return plan;
+      return asInputOfTable(plan);
     }
     ScannedTables tables = new ScannedTables(spark, formats);
     Passage passage = Passage.at(Nodes.children(consumer).get(0));
@@ -68,6 +68,18 @@ public final class ScanToWriter extends Rule<SparkPlan> {
     return consumer instanceof WriteFilesExec
         ? Nodes.withChildren(plan, List.of(changed))
         : changed;
+  }
+
+  /** Takes any plan, which may be the last adaptive stage below a write to a table. */
+  private static SparkPlan asInputOfTable(SparkPlan plan) {
+    Passage passage = Passage.at(plan);
+    if (!(passage.source() instanceof LateFetchExec fetch) || passage.filters()) {
+      return plan;
+    }
+    Set<String> inspected = fetch.inspected();
+    return inspected == null
+        ? plan
+        : fromFetch(PlannedWrite.ofTable(plan.schema(), inspected), passage, fetch);
   }
 
   /** A value may be left in its page if nothing but one column of the files needs it. */

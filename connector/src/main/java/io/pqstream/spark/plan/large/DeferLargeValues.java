@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.spark.sql.SparkSession;
@@ -62,13 +63,19 @@ public final class DeferLargeValues extends Rule<LogicalPlan> {
         || asksForItsFile(plan)) {
       return plan;
     }
-    LogicalPlan whole = SparkRules.withSortsOfWrite(plan);
-    boolean copiesPages = tables.inspectedBy(plan) != null && tables.isOn(Setting.COPY_COLUMNS);
+    Set<String> inspected = tables.inspectedBy(plan);
+    LogicalPlan whole =
+        inspected == null ? SparkRules.withSortsOfWrite(plan) : SparkRules.withLayoutOfTable(plan);
+    boolean copiesPages = inspected != null && tables.isOn(Setting.COPY_COLUMNS);
     if (!copiesPages && !whole.exists(Carrying::holds)) {
       return plan;
     }
     Carrier result = new Rewrite(new ScanTwins(whole, tables), copiesPages).root(whole);
-    return result.gains() ? SparkRules.pruneColumns(result.settle()) : plan;
+    if (!result.gains()) {
+      return plan;
+    }
+    LogicalPlan deferred = SparkRules.pruneColumns(result.settle());
+    return inspected != null && copiesPages ? LateFetch.below(deferred, inspected) : deferred;
   }
 
   /** These functions name the file that the scan is at, and a fetch looks ahead. */

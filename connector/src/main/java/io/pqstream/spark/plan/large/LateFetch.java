@@ -8,11 +8,13 @@ import io.pqstream.spark.shim.Terms;
 import io.pqstream.spark.shim.UnaryPlan;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
@@ -47,11 +49,27 @@ public final class LateFetch extends UnaryPlan implements Observed.KeepsRows {
             .sources().stream().mapToDouble(source -> source.sizes().largestPage()).sum();
     scala.Option<Object> rows = child.maxRows();
     boolean isLittleWork = rows.isDefined() && (Long) rows.get() * pages <= LITTLE_WORK;
+    FetchPlan plan = new FetchPlan(shapes, mayShuffle && !isLittleWork);
     return new LateFetch(
         ScalaCollections.toScala(columns.values().stream().map(Twin::light).toList()),
         ScalaCollections.toScala(List.copyOf(columns.keySet())),
-        new FetchPlan(shapes, mayShuffle && !isLittleWork),
-        child);
+        plan,
+        SpreadFetches.rebalancedFor(growth(plan, child), child));
+  }
+
+  /** Returns how many times larger a fetch makes its rows. */
+  private static long growth(FetchPlan plan, LogicalPlan child) {
+    return 1 + plan.bytesPerRow() / child.schema().defaultSize();
+  }
+
+  /** Tells a fetch that only projections part from a write to a table what its library looks at. */
+  static LogicalPlan below(LogicalPlan write, Set<String> inspected) {
+    return write.mapChildren(
+        child ->
+            child instanceof LateFetch fetch
+                ? new LateFetch(
+                    fetch.twins, fetch.fetched, fetch.plan.forTable(inspected), fetch.child)
+                : child instanceof Project ? below(child, inspected) : child);
   }
 
   @Override
@@ -82,9 +100,8 @@ public final class LateFetch extends UnaryPlan implements Observed.KeepsRows {
   @Override
   public Statistics stats() {
     Statistics small = child.stats();
-    long growth = 1 + plan.bytesPerRow() / child.schema().defaultSize();
     return small.copy(
-        small.sizeInBytes().$times(BigInt$.MODULE$.apply(growth)),
+        small.sizeInBytes().$times(BigInt$.MODULE$.apply(growth(plan, child))),
         small.rowCount(),
         small.attributeStats(),
         false);

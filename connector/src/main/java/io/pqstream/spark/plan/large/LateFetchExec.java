@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -71,6 +72,11 @@ public final class LateFetchExec extends UnaryExec {
     return plan;
   }
 
+  /** See {@link FetchPlan#inspected}. */
+  public @Nullable Set<String> inspected() {
+    return plan.inspected();
+  }
+
   /**
    * Returns a fetch that leaves values in their pages where it can, for the writer to take.
    *
@@ -86,11 +92,7 @@ public final class LateFetchExec extends UnaryExec {
           }
         });
     SparkPlan leaving =
-        new LateFetchExec(
-            twins,
-            fetched,
-            new FetchPlan(plan.shapes(), plan.mayShuffle(), written, isWriterKnown),
-            child);
+        new LateFetchExec(twins, fetched, plan.leaving(written, isWriterKnown), child);
     leaving.copyTagsFrom(this);
     return leaving;
   }

@@ -8,6 +8,10 @@ import java.util.function.BiFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.RebalancePartitions;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.CoalescedMapperPartitionSpec;
 import org.apache.spark.sql.execution.CoalescedPartitionSpec;
@@ -15,6 +19,7 @@ import org.apache.spark.sql.execution.ShufflePartitionSpec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
+import org.apache.spark.sql.internal.SQLConf;
 import scala.math.BigInt;
 
 /**
@@ -34,11 +39,7 @@ public final class SpreadFetches extends Rule<SparkPlan> {
             .mapToLong(fetch -> fetch.plan().bytesPerRow())
             .max()
             .orElse(0);
-    long advisory =
-        bytesPerRow == 0
-            ? 0
-            : new SparkConf(false)
-                .getSizeAsBytes(ADVISORY_BYTES, conf().getConfString(ADVISORY_BYTES));
+    long advisory = bytesPerRow == 0 ? 0 : advisoryBytes();
     double most = 1;
     for (AQEShuffleReadExec read :
         bytesPerRow == 0
@@ -69,6 +70,31 @@ public final class SpreadFetches extends Rule<SparkPlan> {
                                 .flatMap(each -> cut(each, pieces))
                                 .toList())
                         : node));
+  }
+
+  /**
+   * A rebalance also splits the rows of one key, by their size. This has one that feeds a fetch
+   * split its references as it would their values.
+   */
+  static LogicalPlan rebalancedFor(long growth, LogicalPlan node) {
+    // Spark takes no size for one that is given its number of partitions.
+    if (node instanceof RebalancePartitions rebalance && rebalance.optNumPartitions().isEmpty()) {
+      long bytes =
+          rebalance.optAdvisoryPartitionSize().isDefined()
+              ? (Long) rebalance.optAdvisoryPartitionSize().get()
+              : advisoryBytes();
+      Object[] fields = Plans.fields(rebalance);
+      return Plans.withFirstFields(
+          node, fields[0], fields[1], fields[2], scala.Option.apply(Math.max(1, bytes / growth)));
+    }
+    return node instanceof Project || node instanceof Sort
+        ? node.mapChildren(child -> rebalancedFor(growth, child))
+        : node;
+  }
+
+  private static long advisoryBytes() {
+    return new SparkConf(false)
+        .getSizeAsBytes(ADVISORY_BYTES, SQLConf.get().getConfString(ADVISORY_BYTES));
   }
 
   private static <T> Stream<T> all(SparkPlan node, Class<T> kind) {

@@ -9,8 +9,10 @@ import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
+import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
@@ -79,6 +81,9 @@ record Twins(Map<ExprId, Twin> byColumn) {
     if (expression instanceof CreateNamedStruct) {
       return packed(expression);
     }
+    if (expression instanceof If choice) {
+      return rebuilt(choice);
+    }
     return expression instanceof AggregateExpression call && !call.isDistinct()
         ? aggregated(call)
         : null;
@@ -103,6 +108,21 @@ record Twins(Map<ExprId, Twin> byColumn) {
         ? null
         : new Twin(
             Terms.withOperands(struct, operands), new Shape.Fields(fields), areAtHand(struct));
+  }
+
+  /** A write to a table builds each struct anew, unless it is null. */
+  private @Nullable Twin rebuilt(If choice) {
+    if (!(choice.predicate() instanceof IsNull test
+        && choice.trueValue() instanceof Literal nothing
+        && nothing.value() == null
+        && choice.falseValue() instanceof CreateNamedStruct struct)) {
+      return null;
+    }
+    Twin tested = of(test.child());
+    Twin built = tested != null && tested.shape() instanceof Shape.Fields ? packed(struct) : null;
+    return tested == null || built == null
+        ? null
+        : new Twin(Terms.nullWith(tested.light(), built.light()), built.shape(), areAtHand(choice));
   }
 
   private @Nullable Twin aggregated(AggregateExpression call) {
