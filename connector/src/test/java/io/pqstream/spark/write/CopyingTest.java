@@ -6,7 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pqstream.spark.Queries;
 import io.pqstream.spark.Route;
+import io.pqstream.spark.plan.copy.BypassExec;
 import io.pqstream.spark.schema.ExampleFile;
+import io.pqstream.spark.shim.Lists;
+import io.pqstream.spark.shim.Plans;
+import io.pqstream.spark.shim.RuleSlot;
 import io.pqstream.spark.shim.ScalaCollections;
 import io.pqstream.testing.SharedSpark;
 import io.pqstream.testing.TestKeys;
@@ -34,6 +38,10 @@ import org.apache.parquet.format.Statistics;
 import org.apache.spark.scheduler.AccumulableInfo;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.ColumnarToRowExec;
+import org.apache.spark.sql.execution.RowToColumnarExec;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -90,6 +98,34 @@ class CopyingTest extends WriteTestBase {
       assertThat(ours.getMax_value()).isEqualTo(expected.getMax_value());
     }
     assertThat(copied).isEqualTo(bodies);
+  }
+
+  @Test
+  void aRuleThatConvertsTheScansBatchesLosesNoColumn() throws Exception {
+    input(rows(3000, "nullif(id, -1) id"), "parquet", Map.of());
+    Rule<SparkPlan> converting =
+        new Rule<>() {
+          @Override
+          public SparkPlan apply(SparkPlan plan) {
+            return plan.transformUp(
+                Plans.total(
+                    node ->
+                        node instanceof BypassExec
+                            ? node.mapChildren(
+                                scan -> new RowToColumnarExec(new ColumnarToRowExec(scan)))
+                            : node));
+          }
+        };
+    RuleSlot.AFTER_ROWS.update(spark, rules -> Lists.plus(rules, converting));
+    try {
+      assertThat(
+              compare(
+                  Route.V1, Map.of("compression", "snappy", "rowGroupSize", "100k"), all -> all))
+          .isPositive();
+    } finally {
+      RuleSlot.AFTER_ROWS.update(
+          spark, rules -> rules.stream().filter(rule -> !rule.equals(converting)).toList());
+    }
   }
 
   @Test

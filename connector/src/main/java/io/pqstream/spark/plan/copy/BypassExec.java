@@ -1,5 +1,6 @@
 package io.pqstream.spark.plan.copy;
 
+import io.pqstream.spark.shim.Nodes;
 import io.pqstream.spark.write.Handover;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -33,6 +34,13 @@ public final class BypassExec extends HandoverExec {
 
   @Override
   public RDD<ColumnarBatch> doExecuteColumnar() {
-    return child.executeColumnar().toJavaRDD().mapPartitions(handover::below).rdd();
+    // A later rule, such as Comet's, may convert the scan's batches. Its copies would have nulls in
+    // the columns that the scan has left in the file.
+    return Nodes.leaves(child)
+        .get(0)
+        .executeColumnar()
+        .toJavaRDD()
+        .mapPartitions(handover::below)
+        .rdd();
   }
 }
