@@ -5,28 +5,13 @@ import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.spark.conf.Setting;
 import io.pqstream.spark.plan.scan.TableFormat;
 import io.pqstream.spark.shim.RuleSlot;
-import io.pqstream.spark.shim.SparkInternal;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.SparkSessionExtensions;
 import org.jspecify.annotations.Nullable;
 
 /** Where the plug-in, the extension and {@code doctor} reach Delta, which may be absent. */
 public final class DeltaSupport {
   private DeltaSupport() {}
-
-  /** Has new sessions read Delta's data files with pqstream. */
-  public static void inject(SparkSessionExtensions extensions) {
-    if (SparkInternal.SCAN_REWRITING.isLinked()) {
-      Set<String> logged = ConcurrentHashMap.newKeySet();
-      extensions.injectColumnar(spark -> new ReplaceDeltaReader(spark, logged));
-      // An adaptive plan runs columnar rules only as each stage starts, too late for explain.
-      extensions.injectQueryStagePrepRule(
-          spark -> new ReplaceDeltaReader(spark, logged).preColumnarTransitions());
-    }
-  }
 
   /** Returns what shows Delta's tables to the rules. */
   public static TableFormat tables() {

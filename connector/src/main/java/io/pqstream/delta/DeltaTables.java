@@ -7,10 +7,12 @@ import io.pqstream.spark.conf.Setting;
 import io.pqstream.spark.plan.scan.ScannedFiles;
 import io.pqstream.spark.plan.scan.ScannedTable;
 import io.pqstream.spark.plan.scan.TableFormat;
+import io.pqstream.spark.shim.SparkInternal;
 import io.pqstream.spark.task.ScanHints;
 import io.pqstream.spark.v1.PqStreamFileFormat;
 import io.pqstream.spark.v1.StreamingFormat;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -24,7 +26,13 @@ import org.jspecify.annotations.Nullable;
 final class DeltaTables implements TableFormat {
   @Override
   public void inject(SparkSessionExtensions extensions) {
-    DeltaSupport.inject(extensions);
+    if (SparkInternal.SCAN_REWRITING.isLinked()) {
+      Set<String> logged = ConcurrentHashMap.newKeySet();
+      extensions.injectColumnar(spark -> new ReplaceDeltaReader(spark, logged));
+      // An adaptive plan runs columnar rules only as each stage starts, too late for explain.
+      extensions.injectQueryStagePrepRule(
+          spark -> new ReplaceDeltaReader(spark, logged).preColumnarTransitions());
+    }
   }
 
   @Override

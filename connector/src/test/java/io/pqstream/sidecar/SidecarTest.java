@@ -119,7 +119,7 @@ class SidecarTest {
   }
 
   private SidecarPlanner planner(SidecarMode mode) {
-    return SidecarPlanner.open(configuration, List.of(remoteRoot()), mode, FetchOptions.DEFAULT);
+    return new SidecarPlanner(configuration, List.of(remoteRoot()), mode, FetchOptions.DEFAULT);
   }
 
   private static Sidecar.Query keyIs(int key) {

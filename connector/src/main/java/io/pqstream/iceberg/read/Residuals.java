@@ -1,6 +1,7 @@
 package io.pqstream.iceberg.read;
 
 import io.pqstream.read.filter.Condition;
+import io.pqstream.spark.filter.NamedField;
 import io.pqstream.spark.filter.SourceFilters;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -53,9 +54,7 @@ final class Residuals extends ExpressionVisitors.ExpressionVisitor<Filter> {
   private Residuals(Schema projection, boolean caseSensitive) {
     this.projection = projection;
     this.caseSensitive = caseSensitive;
-    this.names =
-        TypeUtil.indexQuotedNameById(
-            projection.asStruct(), name -> "`" + name.replace("`", "``") + "`");
+    this.names = TypeUtil.indexQuotedNameById(projection.asStruct(), NamedField::quote);
   }
 
   static Condition toCondition(FileRequest request) {

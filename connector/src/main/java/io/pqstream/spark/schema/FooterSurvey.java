@@ -22,6 +22,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import org.apache.commons.collections4.ListUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
@@ -97,12 +98,7 @@ public final class FooterSurvey implements Serializable {
 
   /** Cuts files into at most {@code count} runs of consecutive ones. */
   private static List<List<FileVersion>> runs(List<FileVersion> files, int count) {
-    int length = (files.size() + count - 1) / count;
-    List<List<FileVersion>> runs = new ArrayList<>();
-    for (int start = 0; start < files.size(); start += length) {
-      runs.add(files.subList(start, Math.min(files.size(), start + length)));
-    }
-    return runs;
+    return ListUtils.partition(files, Math.max(1, (files.size() + count - 1) / count));
   }
 
   private SurveyedSchema mergedInThreads(List<FileVersion> files) throws IOException {

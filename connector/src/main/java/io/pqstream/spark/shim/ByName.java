@@ -32,16 +32,17 @@ public final class ByName {
   /** Calls the public method of {@code target} that has this name and accepts these arguments. */
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
   public static <T> T call(Object target, String name, Object... arguments) {
-    return (T) Objects.requireNonNull(invoke(target, name, arguments));
+    return (T)
+        Objects.requireNonNull(invoke(find(target.getClass(), name, arguments), target, arguments));
   }
 
   /** Like {@link #call}, for a method that returns nothing. */
   public static void run(Object target, String name, Object... arguments) {
-    invoke(target, name, arguments);
+    invoke(find(target.getClass(), name, arguments), target, arguments);
   }
 
-  private static @Nullable Object invoke(Object target, String name, Object[] arguments) {
-    Method method = find(target.getClass(), name, arguments);
+  /** Calls a method, and throws what it throws. */
+  static @Nullable Object invoke(Method method, @Nullable Object target, Object[] arguments) {
     try {
       return method.invoke(target, arguments);
     } catch (InvocationTargetException e) {

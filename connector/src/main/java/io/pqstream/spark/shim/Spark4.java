@@ -1,7 +1,6 @@
 package io.pqstream.spark.shim;
 
 import io.pqstream.format.UnsupportedFileException;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -35,12 +34,6 @@ final class Spark4 {
 
   /** Calls a method, and throws what it throws. */
   static Object call(Method method, Object... arguments) {
-    try {
-      return method.invoke(null, arguments);
-    } catch (InvocationTargetException e) {
-      throw Unchecked.rethrow(Objects.requireNonNullElse(e.getCause(), e));
-    } catch (IllegalAccessException e) {
-      throw new LinkageError(method.toString(), e);
-    }
+    return Objects.requireNonNull(ByName.invoke(method, null, arguments));
   }
 }

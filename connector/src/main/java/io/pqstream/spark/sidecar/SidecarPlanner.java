@@ -46,18 +46,13 @@ public final class SidecarPlanner {
   private final SidecarMode mode;
   private final FetchOptions options;
 
-  private SidecarPlanner(
+  /** Takes the folders of the sidecars. Nothing is read until it is asked. */
+  public SidecarPlanner(
       Configuration configuration, List<Path> folders, SidecarMode mode, FetchOptions options) {
     this.configuration = configuration;
     this.folders = mode == SidecarMode.NONE ? List.of() : List.copyOf(folders);
     this.mode = mode;
     this.options = options;
-  }
-
-  /** Returns a planner for the sidecars in {@code folders}. Nothing is read until it is asked. */
-  public static SidecarPlanner open(
-      Configuration configuration, List<Path> folders, SidecarMode mode, FetchOptions options) {
-    return new SidecarPlanner(configuration, folders, mode, options);
   }
 
   /**

@@ -45,7 +45,7 @@ public final class Sidecars {
     if (folders.isEmpty()) {
       folders = datasetAbove(files);
     }
-    return SidecarPlanner.open(hadoop, folders, options.sidecar(), options.fetch())
+    return new SidecarPlanner(hadoop, folders, options.sidecar(), options.fetch())
         .schemaFooter(files);
   }
 
@@ -55,7 +55,7 @@ public final class Sidecars {
     PqStreamOptions options = spec.options();
     boolean useful = mayGain(spec) && !files.isEmpty();
     List<Path> folders = useful ? folders(roots, files) : List.of();
-    return SidecarPlanner.open(spec.hadoop(), folders, options.sidecar(), options.fetch())
+    return new SidecarPlanner(spec.hadoop(), folders, options.sidecar(), options.fetch())
         .plan(files, query(spec));
   }
 
@@ -70,7 +70,7 @@ public final class Sidecars {
             ? List.of()
             : Stream.of(path, aboveGlobs, abovePartitions(aboveGlobs)).distinct().toList();
     PqStreamOptions options = spec.options();
-    return SidecarPlanner.open(spec.hadoop(), folders, options.sidecar(), options.fetch())
+    return new SidecarPlanner(spec.hadoop(), folders, options.sidecar(), options.fetch())
         .planUnlisted(query(spec));
   }
 

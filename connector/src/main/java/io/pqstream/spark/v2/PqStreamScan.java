@@ -238,8 +238,7 @@ public final class PqStreamScan
   @Override
   public synchronized InputPartition[] planInputPartitions() {
     if (pruning == null) {
-      List<FileVersion> versions = files.stream().map(DataFile::version).toList();
-      pruning = Sidecars.prune(spec(), table.listing().roots(), versions);
+      pruning = Sidecars.prune(spec(), roots(), files());
     }
     SidecarPlanner.Plan sidecars = pruning;
     rowGroupsInDroppedSplits = 0;

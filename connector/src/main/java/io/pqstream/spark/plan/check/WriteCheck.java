@@ -7,7 +7,7 @@ import io.pqstream.spark.plan.parquet.ParquetSwitch;
 import io.pqstream.spark.plan.parquet.ReplaceWriter;
 import io.pqstream.spark.shim.Commands;
 import io.pqstream.spark.shim.Commands.SaveAsTable;
-import io.pqstream.spark.shim.Nodes;
+import io.pqstream.spark.shim.Plans;
 import io.pqstream.spark.shim.ScalaCollections;
 import io.pqstream.spark.shim.Unchecked;
 import io.pqstream.spark.v1.PqStreamFileFormat;
@@ -28,7 +28,6 @@ import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
@@ -99,7 +98,7 @@ public final class WriteCheck extends SparkStrategy {
     if (!write.dynamicPartitionOverwrite()
         && !write.ifPartitionNotExists()
         && !defersDeletion(spark)
-        && (ours || switched || hasOurScan(write.query()))) {
+        && (ours || switched || Plans.anywhere(write.query(), WriteCheck::isOurScan))) {
       Inputs inputs = new Inputs(spark, deletedBy(spark, write));
       // Spark never lets an insert into a table replace its input.
       if (inputs.areReadBy(write.query())
@@ -173,18 +172,13 @@ public final class WriteCheck extends SparkStrategy {
     return spark.sessionState().conf().fileCommitProtocolClass().startsWith("com.databricks.");
   }
 
-  private static boolean hasOurScan(LogicalPlan node) {
+  private static boolean isOurScan(LogicalPlan node) {
     if (node instanceof DataSourceV2ScanRelation relation) {
       return relation.scan() instanceof PqStreamScan;
     }
-    if (node instanceof LogicalRelation relation) {
-      return relation.relation() instanceof HadoopFsRelation files
-          && files.fileFormat() instanceof PqStreamFileFormat;
-    }
-    return Stream.concat(
-            Nodes.children(node).stream(),
-            Nodes.subqueries(node).stream().map(SubqueryExpression::plan))
-        .anyMatch(WriteCheck::hasOurScan);
+    return node instanceof LogicalRelation relation
+        && relation.relation() instanceof HadoopFsRelation files
+        && files.fileFormat() instanceof PqStreamFileFormat;
   }
 
   /**
