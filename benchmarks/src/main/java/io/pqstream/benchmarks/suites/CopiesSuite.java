@@ -89,7 +89,7 @@ public final class CopiesSuite {
         new Race("copies " + job.name())
             .add("parquet", () -> write(spark, job, "parquet"))
             .add("pqstream", () -> write(spark, job, "pqstream"));
-    List<Double> times = List.copyOf(race.run(2, 3).values());
+    List<Double> times = List.copyOf(race.run(1, 3).values());
     Race others =
         new Race("copies " + job.name())
             .add("DuckDB", () -> write(duck, job))

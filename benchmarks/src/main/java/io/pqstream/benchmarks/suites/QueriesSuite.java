@@ -39,6 +39,8 @@ public final class QueriesSuite {
   /** The engines give averages with different digits. */
   private static final MathContext SHARED_DIGITS = new MathContext(4);
 
+  private static final int WARMING_ROUNDS = 40;
+
   private QueriesSuite() {}
 
   public static void main(String[] arguments) throws Exception {
@@ -53,6 +55,7 @@ public final class QueriesSuite {
       duckDb.execute(TableQuery.DUCKDB_MACROS);
       // Its cache would keep the file's bytes from one run to the next.
       duckDb.execute("set enable_external_file_cache = false");
+      warmPlanners(plain, switched, comet);
       for (TableQuery query :
           TableQuery.ALL.stream().filter(each -> cases.contains(each.name())).toList()) {
         Path folder = query.table().folder(plain);
@@ -62,36 +65,59 @@ public final class QueriesSuite {
         duckDb.execute(
             "create or replace view t as from read_parquet(%s)"
                 .formatted(DuckDb.literal(folder.resolve("*.parquet"))));
-        if (!run(plain, query, folder, "FileScan parquet")
-            .equals(run(switched, query, folder, "FileScan pqstream"))) {
+        checked(comet, query, folder, "Comet");
+        if (!checked(plain, query, folder, "FileScan parquet")
+            .equals(checked(switched, query, folder, "FileScan pqstream"))) {
           throw new IllegalStateException("The switch has changed the answer of " + query.name());
         }
         Race race =
             new Race("queries " + query.name())
-                .add("Spark", () -> rounded(run(plain, query, folder, "FileScan parquet")))
-                .add("pqstream", () -> rounded(run(switched, query, folder, "FileScan pqstream")))
-                .add("Comet", () -> rounded(run(comet, query, folder, "Comet")))
+                .add("Spark", () -> rounded(rows(plan(plain, query, folder))))
+                .add("pqstream", () -> rounded(rows(plan(switched, query, folder))))
+                .add("Comet", () -> rounded(rows(plan(comet, query, folder))))
                 .add(
                     "DuckDB", () -> rounded(duckDb.rows(query.sql().replace("bigint(", "whole("))));
-        publish(query, List.copyOf(race.run(2, 3).values()));
+        publish(query, List.copyOf(race.run(1, 3).values()));
       }
     }
   }
 
-  /**
-   * Lists the files, infers the schema, plans and runs. Comet, for one, quietly leaves what it
-   * cannot do.
-   */
-  private static Set<List<String>> run(
-      SparkSession spark, TableQuery query, Path folder, String inPlan) {
+  /** Without this, the first queries would mostly time the JIT's work on Spark's planner. */
+  private static void warmPlanners(SparkSession... sessions) throws IOException {
+    TableQuery small =
+        TableQuery.ALL.stream()
+            .filter(query -> query.name().equals("few"))
+            .findFirst()
+            .orElseThrow();
+    for (int round = 0;
+        round < Settings.scale(WARMING_ROUNDS, 1) && !Settings.prepareOnly();
+        round++) {
+      for (SparkSession spark : sessions) {
+        rows(plan(spark, small, small.table().folder(sessions[0])));
+      }
+    }
+  }
+
+  /** Lists the files and infers the schema. */
+  private static Dataset<Row> plan(SparkSession spark, TableQuery query, Path folder) {
     spark.read().parquet(folder.toString()).createOrReplaceTempView("t");
-    Dataset<Row> result = spark.sql(query.sql());
-    List<Row> rows = result.collectAsList();
-    if (!result.queryExecution().executedPlan().exists(node -> node.toString().contains(inPlan))) {
+    return spark.sql(query.sql());
+  }
+
+  /** Runs a query and looks at its plan. Comet, for one, quietly leaves what it cannot do. */
+  private static Set<List<String>> checked(
+      SparkSession spark, TableQuery query, Path folder, String inPlan) {
+    Dataset<Row> result = plan(spark, query, folder);
+    Set<List<String>> rows = rows(result);
+    if (!result.queryExecution().executedPlan().toString().contains(inPlan)) {
       throw new IllegalStateException(
           "The plan lacks " + inPlan + ":\n" + result.queryExecution().executedPlan());
     }
-    return rows.stream()
+    return rows;
+  }
+
+  private static Set<List<String>> rows(Dataset<Row> result) {
+    return result.collectAsList().stream()
         .map(
             row ->
                 IntStream.range(0, row.length()).mapToObj(i -> String.valueOf(row.get(i))).toList())

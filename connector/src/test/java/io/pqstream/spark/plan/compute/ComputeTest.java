@@ -165,6 +165,25 @@ class ComputeTest {
     assertThat(plans.get(0)).contains("ScanFilter");
   }
 
+  /** Spark computes a projection below a broadcast join only for the rows that match. */
+  @ParameterizedTest
+  @ValueSource(strings = {"cast(word as int)", "wild_w * wild_w", "year(day)"})
+  void aProjectionUnderAJoinFailsOnlyWhereSparksDoes(String value) {
+    List<String> plans = new ArrayList<>();
+    SharedSpark.withSettings(
+        settings(true),
+        () -> {
+          for (String keys : List.of("-999999999, -999999998", "-9, 9")) {
+            String sql =
+                "select /*+ broadcast(k) */ v, i from (select %s v, i from edges) join range(%s) k on i = id"
+                    .formatted(value, keys);
+            assertThat(outcome("pqstream", sql, plans))
+                .isEqualTo(outcome("parquet", sql, new ArrayList<>()));
+          }
+        });
+    assertThat(plans).allMatch(plan -> plan.contains("ScanFilter"));
+  }
+
   @Test
   void groupsThatPassTheBudgetAreHandedOn(@TempDir Path folder) {
     String keys = folder.resolve("keys").toString();
