@@ -52,7 +52,7 @@ public final class IcebergSupport {
 
       @Override
       public @Nullable Scan inBatches(Scan rows) {
-        return BatchedScan.of(rows);
+        return isKnown() ? BatchedScan.of(rows) : null;
       }
 
       @Override

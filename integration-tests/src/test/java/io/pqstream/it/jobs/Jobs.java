@@ -38,7 +38,8 @@ final class Jobs {
           case 0, 1 -> Layout.ONE_ROW_GROUP;
           case 2 -> Layout.COMPRESSED;
           case 14, 15, 16 -> Layout.PAGE_FOR_EACH_VALUE;
-          case 3, 4, 5, 6, 7 -> dice.among(LARGE);
+          case 6 -> Layout.HUGE_PAGES;
+          case 3, 4, 5, 7 -> dice.among(LARGE);
           default -> dice.oneIn(4) ? Layout.SMALL_VALUES : dice.among(LARGE);
         };
     drawSettings();
@@ -119,6 +120,7 @@ final class Jobs {
       case 6 -> {
         add(1, 2, steps::carrier);
         add(0, 1, steps::any);
+        add(1, 1, dice.oneIn(4) ? steps::carrier : steps::sort);
         yield endings::write;
       }
       case 7 -> {
