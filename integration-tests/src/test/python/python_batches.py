@@ -175,6 +175,21 @@ class PythonBatches(unittest.TestCase):
             self.assertEqual(list(frame.limit(3).toPandas()["id"]), [0, 1, 2])
             self.assertEqual(list(last.limit(3).toPandas()["id"]), [59, 58, 57])
 
+    def test_an_iterator_holds_no_whole_partition(self):
+        sizes = DOWNLOADS + [10]
+        frame = self.spark.read.parquet(write("iterated.parquet", sizes))
+        rows = frame.toLocalIterator()
+        self.assertEqual([(row.id, len(row.text)) for row in rows], list(enumerate(sizes)))
+        self.assertEqual(frame.rdd.getNumPartitions(), 1)
+
+    def test_iterators_give_what_collect_gives(self):
+        frame = self.mixed.union(self.mixed.where("id < 0")).union(self.mixed)
+        expected = frame.collect()
+        self.assertEqual(list(islice(frame.toLocalIterator(), 155)), expected[:155])
+        self.assertEqual(list(frame.toLocalIterator(prefetchPartitions=True)), expected)
+        self.assertEqual(list(frame.rdd.toLocalIterator()), expected)
+        self.assertEqual(list(frame.rdd.map(len).toLocalIterator()), [3] * len(expected))
+
     def test_a_missing_internal_costs_only_the_bound(self):
         system = spark._jvm.java.lang.System
         self.addCleanup(system.clearProperty, "pqstream.disabledInternals")

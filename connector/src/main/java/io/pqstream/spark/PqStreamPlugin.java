@@ -44,6 +44,7 @@ public final class PqStreamPlugin implements SparkPlugin {
       /** By now the context has its scheduler. */
       @Override
       public void registerMetrics(String appId, PluginContext plugin) {
+        BatchDefaults.boundIterators(Objects.requireNonNull(started));
         DeltaWrites.install(Objects.requireNonNull(started));
       }
     };

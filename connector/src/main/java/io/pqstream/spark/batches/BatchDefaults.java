@@ -2,17 +2,20 @@ package io.pqstream.spark.batches;
 
 import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.spark.conf.Setting;
+import io.pqstream.spark.shim.DriverLine;
+import io.pqstream.spark.shim.IteratorTasks;
 import io.pqstream.spark.shim.SparkInternal;
 import io.pqstream.spark.shim.SparkVersion;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.spark.SparkConf;
+import org.apache.spark.SparkContext;
 import org.apache.spark.sql.execution.columnar.DefaultCachedBatchSerializer;
 import org.apache.spark.sql.internal.StaticSQLConf;
 import scala.Tuple2;
 
-/** The settings of Spark's own by which the plug-in bounds batches, unless the user made them. */
+/** How the plug-in bounds batches from the start. Settings that the user made stay. */
 public final class BatchDefaults {
   private static final String SERIALIZER = "spark.sql.cache.serializer";
 
@@ -33,6 +36,22 @@ public final class BatchDefaults {
             .defaultValueString()
             .equals(DefaultCachedBatchSerializer.class.getName())) {
       conf.setIfMissing(SERIALIZER, PiecewiseCacheSerializer.class.getName());
+    }
+  }
+
+  /** Acts on all sessions of a context whose scheduler has started. */
+  public static void boundIterators(SparkContext context) {
+    SparkConf conf = context.getConf();
+    if (PqStreamOptions.isOn(Setting.BOUND_BATCHES, startUpSettings(conf), Map.of())
+        && !conf.getBoolean("spark.kryo.registrationRequired", false)
+        && SparkVersion.isApacheRelease()
+        && SparkInternal.LOCAL_ITERATORS.isLinked()) {
+      DriverLine driver = DriverLine.open();
+      if (driver != null) {
+        IteratorTasks.intercept(
+            context,
+            (encoding, result) -> new PiecewiseResult(encoding, Spool.open(driver, result)));
+      }
     }
   }
 

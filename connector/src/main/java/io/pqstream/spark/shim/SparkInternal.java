@@ -82,6 +82,16 @@ public enum SparkInternal {
   SHOWN_VALUES(
       "sql.catalyst.expressions.ToPrettyString#child()",
       "sql.catalyst.expressions.objects.Invoke#targetObject()"),
+  /** Iterating over a result in pieces. Without: a task and the driver hold a whole partition. */
+  LOCAL_ITERATORS(
+      "SparkContext#dagScheduler()",
+      "scheduler.DAGScheduler#closureSerializer",
+      "rdd.MapPartitionsRDD#f",
+      "rdd.RDD#firstParent(ClassTag)",
+      "util.io.ChunkedByteBuffer#<init>()",
+      "util.io.ChunkedByteBuffer#toInputStream(boolean)",
+      "input.PortableDataStream#<init>(CombineFileSplit,TaskAttemptContext,Integer)"),
+
   /** Caching large batches in pieces. Without: they are cached whole. */
   CACHE_FORMAT(
       "sql.execution.columnar.DefaultCachedBatch#<init>(int,byte[][],InternalRow)",

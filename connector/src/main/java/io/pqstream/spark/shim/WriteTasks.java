@@ -2,15 +2,11 @@ package io.pqstream.spark.shim;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.ObjectOutputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkContext;
-import org.apache.spark.serializer.DeserializationStream;
-import org.apache.spark.serializer.SerializationStream;
-import org.apache.spark.serializer.SerializerInstance;
 import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
 import org.apache.spark.sql.execution.datasources.WriteJobDescription;
 import org.apache.spark.sql.types.StructType;
@@ -23,9 +19,7 @@ import scala.reflect.ClassTag;
  * builds its format, its job and the top of its plan within one call, so there is no earlier place.
  * Nothing on the driver changes, and all other tasks are serialized as before.
  */
-public final class WriteTasks extends SerializerInstance {
-  private static final String FIELD = "closureSerializer";
-
+public final class WriteTasks extends ScheduledTasks {
   /** Runs on the scheduler's thread, and fails the job by throwing. */
   @FunctionalInterface
   public interface Choice {
@@ -33,12 +27,11 @@ public final class WriteTasks extends SerializerInstance {
     @Nullable OutputWriterFactory writerOf(Configuration job, StructType columns);
   }
 
-  private final SerializerInstance sparks;
   private final String caller;
   private final Choice choice;
 
-  private WriteTasks(SerializerInstance sparks, String caller, Choice choice) {
-    this.sparks = sparks;
+  private WriteTasks(SparkContext context, String caller, Choice choice) {
+    super(context);
     this.caller = caller;
     this.choice = choice;
   }
@@ -46,13 +39,10 @@ public final class WriteTasks extends SerializerInstance {
   /** Has {@code choice} decide for every write that the class named {@code caller} submits. */
   public static void intercept(SparkContext context, String caller, Choice choice) {
     if (SparkInternal.WRITE_TASKS.isLinked()) {
-      Object scheduler = context.dagScheduler();
-      PrivateFields.set(
-          scheduler, FIELD, new WriteTasks(PrivateFields.get(scheduler, FIELD), caller, choice));
+      new WriteTasks(context, caller, choice).install();
     }
   }
 
-  /** The task of a job's last stage is a pair of an RDD and the job's function. */
   @Override
   public <T> ByteBuffer serialize(T task, ClassTag<T> type) {
     if (!(task instanceof Tuple2<?, ?> pair && pair._2().getClass().getName().startsWith(caller))) {
@@ -89,25 +79,5 @@ public final class WriteTasks extends SerializerInstance {
       OutputWriterFactory chosen = choice.writerOf(job.serializableHadoopConf().value(), columns);
       return chosen == null ? next : chosen;
     }
-  }
-
-  @Override
-  public <T> T deserialize(ByteBuffer bytes, ClassTag<T> type) {
-    return sparks.deserialize(bytes, type);
-  }
-
-  @Override
-  public <T> T deserialize(ByteBuffer bytes, ClassLoader loader, ClassTag<T> type) {
-    return sparks.deserialize(bytes, loader, type);
-  }
-
-  @Override
-  public SerializationStream serializeStream(OutputStream out) {
-    return sparks.serializeStream(out);
-  }
-
-  @Override
-  public DeserializationStream deserializeStream(InputStream in) {
-    return sparks.deserializeStream(in);
   }
 }
