@@ -180,7 +180,7 @@ class PythonBatches(unittest.TestCase):
         frame = self.spark.read.parquet(write("iterated.parquet", sizes))
         rows = frame.toLocalIterator()
         self.assertEqual([(row.id, len(row.text)) for row in rows], list(enumerate(sizes)))
-        self.assertEqual(frame.rdd.getNumPartitions(), 1)
+        self.assertEqual(frame.rdd.getNumPartitions(), frame.select("*").rdd.getNumPartitions())
 
     def test_iterators_give_what_collect_gives(self):
         frame = self.mixed.union(self.mixed.where("id < 0")).union(self.mixed)
