@@ -169,6 +169,11 @@ def delta(t: Table, *statements: str) -> None:
     t.check(spark().table(table))
 
 
+def merge_uncopied(t: Table) -> None:
+    setting = "spark.databricks.delta.merge.materializeSource"
+    delta(t, f"SET {setting} = none", APPEND + " WHERE id > 0", MERGE, f"RESET {setting}")
+
+
 APPEND = "INSERT INTO {} SELECT * FROM source"
 MERGE = """MERGE INTO {} t USING source s ON t.id = s.id
     WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"""
@@ -210,6 +215,7 @@ OPERATORS: dict[str, Callable[[Table], None]] = {
     "toLocalIterator": lambda t: t.returned((r.v for r in t.rows.toLocalIterator()), len(t.ids)),
     "delta-append": lambda t: delta(t, APPEND),
     "delta-merge": lambda t: delta(t, APPEND + " WHERE id > 0", MERGE),
+    "delta-merge-uncopied": merge_uncopied,
     "delta-update": lambda t: delta(t, APPEND, "UPDATE {} SET label = 0 WHERE id % 2 = 0"),
     "delta-optimize": lambda t: delta(
         t, APPEND + " WHERE id < 4", APPEND + " WHERE id > 3", "OPTIMIZE {}"
@@ -218,17 +224,12 @@ OPERATORS: dict[str, Callable[[Table], None]] = {
 
 
 def attempt(name: str, table: Table, settings: dict[str, str]) -> str | None:
-    """Runs in a process that keeps its Spark from case to case. Returns why the case failed.
-
-    It raises, or its process dies, if Spark has not survived the failure.
-    """
+    """Runs in a process that keeps its Spark from case to case. Returns why the case failed."""
     signal.alarm(PATIENCE_SECONDS)
     SparkSession.builder.config(map=settings).getOrCreate()
     try:
         OPERATORS[name](table)
     except Exception as error:
-        spark().catalog.clearCache()
-        spark().range(1).count()
         print(error, file=sys.stderr)
         lines = str(error).splitlines() or [repr(error)]
         return next((line for line in lines if "Memory" in line or "heap" in line), lines[0])[-160:]
@@ -257,10 +258,9 @@ def main() -> None:
                 print(f"{name}, {mib} MiB: {failure or 'passes'}", flush=True)
                 if not failure:
                     break
-                if outcome.exception():
-                    process.shutdown()
-                    process = ProcessPoolExecutor(1)
-                mib //= 2
+                # A failed task may leave memory in use.
+                process.shutdown()
+                process, mib = ProcessPoolExecutor(1), mib // 2
         process.shutdown()
 
 
