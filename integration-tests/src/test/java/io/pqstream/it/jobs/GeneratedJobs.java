@@ -44,8 +44,6 @@ public final class GeneratedJobs {
               if (!sources.contains(Source.PARQUET)) {
                 // A table's scan is not yet pqstream's when that rule runs.
                 expected.remove(Rule.SCAN_TO_WRITER);
-                // The turns that aim at these do so with folders.
-                expected.removeAll(List.of(Rule.PAGES_TO_WRITER, Rule.SHUFFLED_KEYS));
               }
               assertThat(fired.keySet()).containsAll(expected);
             });
