@@ -12,8 +12,6 @@ import io.pqstream.spark.plan.scan.ScannedTable;
 import io.pqstream.spark.plan.scan.ValueSizes;
 import io.pqstream.spark.plan.scan.ValueSource;
 import io.pqstream.spark.shim.Nodes;
-import io.pqstream.spark.shim.Plans;
-import io.pqstream.spark.shim.ScalaCollections;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -274,15 +272,11 @@ public final class IcebergTable implements ScannedTable {
     List<Attribute> data = new ArrayList<>(columns);
     data.removeAll(ScannedTable.metadata(leaf).toList());
     Set<String> names = Set.copyOf(List.of(leaf.schema().fieldNames()));
-    ScannedTable.metadata(((ExposesMetadataColumns) withColumns(leaf, data)).withMetadataColumns())
+    ScannedTable.metadata(
+            ((ExposesMetadataColumns) Nodes.withOutput(leaf, data)).withMetadataColumns())
         .filter(column -> !names.contains(column.name()))
         .forEach(columns::add);
-    return withColumns(leaf, columns);
-  }
-
-  private static LogicalPlan withColumns(DataSourceV2Relation leaf, List<Attribute> columns) {
-    return Plans.<LogicalPlan>withFirstFields(
-        leaf, leaf.table(), ScalaCollections.toScala(columns));
+    return Nodes.withOutput(leaf, columns);
   }
 
   @Override

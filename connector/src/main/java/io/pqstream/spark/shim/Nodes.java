@@ -19,6 +19,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Project$;
+import org.apache.spark.sql.catalyst.plans.logical.RebalancePartitions;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.connector.read.Scan;
@@ -33,6 +34,7 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.sql.execution.datasources.v2.FileScan;
 import org.apache.spark.sql.execution.datasources.v2.FileTable;
@@ -274,5 +276,19 @@ public final class Nodes {
   /** Makes a table without its constructor. It needs {@link SparkInternal#FILE_TABLE}. */
   public static <T extends FileTable> T blankTable(Class<T> type) {
     return PrivateFields.allocate(type);
+  }
+
+  public static LogicalPlan withOutput(DataSourceV2Relation relation, List<Attribute> columns) {
+    return Plans.<LogicalPlan>withFirstFields(
+        relation, relation.table(), ScalaCollections.toScala(columns));
+  }
+
+  public static LogicalPlan withAdvisorySize(RebalancePartitions node, long bytes) {
+    return Plans.<LogicalPlan>withFirstFields(
+        node,
+        node.productElement(0),
+        node.child(),
+        node.optNumPartitions(),
+        scala.Option.apply(bytes));
   }
 }

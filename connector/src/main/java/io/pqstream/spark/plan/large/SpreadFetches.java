@@ -83,9 +83,7 @@ public final class SpreadFetches extends Rule<SparkPlan> {
           rebalance.optAdvisoryPartitionSize().isDefined()
               ? (Long) rebalance.optAdvisoryPartitionSize().get()
               : advisoryBytes();
-      Object[] fields = Plans.fields(rebalance);
-      return Plans.withFirstFields(
-          node, fields[0], fields[1], fields[2], scala.Option.apply(Math.max(1, bytes / growth)));
+      return Nodes.withAdvisorySize(rebalance, Math.max(1, bytes / growth));
     }
     return node instanceof Project || node instanceof Sort
         ? node.mapChildren(child -> rebalancedFor(growth, child))
