@@ -47,6 +47,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.ExposesMetadataColumns;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.sql.types.DataTypes;
@@ -81,7 +82,8 @@ public final class IcebergTable implements ScannedTable {
             && IcebergLibrary.tableBehind(relation.table()) instanceof BaseTable table
             && table.encryption() instanceof PlaintextEncryptionManager
             && table.currentSnapshot() != null
-        ? new IcebergTable(spark, table, relation.table().schema())
+        ? new IcebergTable(
+            spark, table, CatalogV2Util.v2ColumnsToStructType(relation.table().columns()))
         : null;
   }
 
