@@ -1,7 +1,6 @@
 package io.pqstream.write;
 
 import io.pqstream.crypto.WriteKeys;
-import io.pqstream.format.Footer;
 import io.pqstream.format.Schema;
 import io.pqstream.format.SchemaNode;
 import io.pqstream.format.write.FileEncryption;
@@ -10,8 +9,6 @@ import io.pqstream.format.write.FileTrailer;
 import io.pqstream.memory.Closeables;
 import io.pqstream.memory.HeapExhaustedException;
 import io.pqstream.memory.SpillArea;
-import io.pqstream.read.ReadContext;
-import io.pqstream.read.StoredRows;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -26,8 +23,8 @@ import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes one Parquet file, whose rows come from a {@link VectorWriter}, a {@link RowWriter} or
- * {@link #copy}:
+ * Writes one Parquet file, whose rows come from a {@link VectorWriter}, a {@link RowWriter} or a
+ * {@link FileCopier}:
  *
  * <pre>{@code
  * try (Workspace workspace = Workspace.of(32 << 20);
@@ -144,68 +141,6 @@ public final class ParquetFileWriter implements Closeable {
   /** Returns the bytes of the pages that it has taken from other files as they were stored. */
   public long bytesCopied() {
     return storedReader.bytesCopied();
-  }
-
-  /** Adds all the rows of a file that has this one's schema, as stored pages or entry for entry. */
-  public void copy(CopyRules rules, ReadContext reading) throws IOException {
-    flushRows();
-    Footer footer = rules.file().footer();
-    boolean mustSeeValues = !SelfReferences.in(schema).isEmpty();
-    for (int group = 0, done = 0; group <= footer.rowGroupCount(); group++) {
-      boolean isEnd = group == footer.rowGroupCount();
-      StoredGroup stored =
-          isEnd || mustSeeValues || footer.rowCount(group) == 0 ? null : rules.chooseAll(group);
-      if (done < group && (isEnd || stored != null)) {
-        try (StoredRows rows = new StoredRows(reading, rules.source(), footer, done, group)) {
-          copy(rows);
-        }
-      }
-      if (stored != null) {
-        copy(stored);
-        done = group + 1;
-      }
-    }
-  }
-
-  private void copy(StoredGroup stored) throws IOException {
-    expect(stored);
-    long end = stored.firstRow() + stored.rowCount();
-    for (long next = stored.firstRow(); next < end; ) {
-      long start = next;
-      int count = stored.isWhole() ? (int) stored.rowCount() : 1;
-      next +=
-          addRows(
-              () -> {
-                stored.owe(start, start + count, columns());
-                return count;
-              });
-    }
-  }
-
-  private void copy(StoredRows rows) throws IOException {
-    expect(null);
-    List<SelfReferences> references = SelfReferences.in(schema);
-    List<LeafCopier> leaves =
-        schema.leaves().stream()
-            .map(
-                leaf ->
-                    new LeafCopier(
-                        leaf, rows.entries(leaf), leaf, columns[leaf.leafIndex()].page()))
-            .toList();
-    IntSupplier copyRow =
-        () -> {
-          leaves.forEach(LeafCopier::copyRow);
-          return 1;
-        };
-    for (int count = rows.next(); count > 0; count = rows.next()) {
-      for (SelfReferences group : references) {
-        group.refuse(rows);
-      }
-      leaves.forEach(LeafCopier::startBatch);
-      for (int row = 0; row < count; row++) {
-        addRows(copyRow);
-      }
-    }
   }
 
   /**

@@ -21,7 +21,10 @@ public final class Plans {
 
   /** Replaces each node, from the top down and in subqueries too. */
   public static LogicalPlan rewrite(LogicalPlan plan, UnaryOperator<LogicalPlan> change) {
-    return plan.transformDownWithSubqueries(total(change));
+    // Looking for subqueries visits every expression.
+    return plan.containsPattern(TreePattern.PLAN_EXPRESSION())
+        ? plan.transformDownWithSubqueries(total(change))
+        : plan.transformDown(total(change));
   }
 
   /** Replaces the plans of the subqueries that a plan's nodes have, but not those within them. */

@@ -6,6 +6,7 @@ import io.pqstream.memory.Closeables;
 import io.pqstream.read.ReadContext;
 import io.pqstream.spark.shim.Unchecked;
 import io.pqstream.write.CopyRules;
+import io.pqstream.write.FileCopier;
 import io.pqstream.write.FileLayout;
 import io.pqstream.write.ParquetFileWriter;
 import io.pqstream.write.RowWriter;
@@ -87,7 +88,7 @@ final class OpenFile extends OutputWriter implements TaskCopies.Flusher {
   void copy(CopyRules rules, ReadContext context) {
     ParquetFileWriter open = writer();
     try {
-      open.copy(rules, context);
+      new FileCopier(open, rules, context).copy();
     } catch (IOException | RuntimeException e) {
       throw discardAfter(e);
     }

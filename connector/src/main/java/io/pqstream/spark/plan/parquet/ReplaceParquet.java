@@ -35,7 +35,17 @@ public final class ReplaceParquet extends Rule<LogicalPlan> {
   public LogicalPlan apply(LogicalPlan plan) {
     // Dynamic pruning and runtime filters copy parts of the plan into subqueries before a running
     // session's rules see it. Spark prunes only if the copy still equals the original.
-    return Plans.rewrite(plan, this::replace);
+    return Plans.anywhere(plan, ReplaceParquet::mayChange)
+        ? Plans.rewrite(plan, this::replace)
+        : plan;
+  }
+
+  /** The optimizer comes here many times for each query, and mostly finds nothing left to do. */
+  private static boolean mayChange(LogicalPlan node) {
+    return node instanceof Command
+        || (node instanceof LogicalRelation logical
+            && logical.relation() instanceof HadoopFsRelation files
+            && ParquetSwitch.isPlainParquet(files.fileFormat()));
   }
 
   private LogicalPlan replace(LogicalPlan node) {
