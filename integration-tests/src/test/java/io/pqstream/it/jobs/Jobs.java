@@ -16,6 +16,7 @@ final class Jobs {
   private static final String VECTORIZED = "spark.sql.parquet.enableVectorizedReader";
   private static final String NESTED_VECTORIZED =
       "spark.sql.parquet.enableNestedColumnVectorizedReader";
+  private static final String ICEBERG_VECTORIZED = "spark.sql.iceberg.vectorization.enabled";
 
   /** The outlines repeat after so many seeds. The first 19 each aim at a rule or a known risk. */
   private static final int ROUND = 24;
@@ -51,9 +52,13 @@ final class Jobs {
     Dice dice = new Dice(seed);
     Source source = dice.among(sources);
     int turn = Math.floorMod(seed, ROUND);
-    if (turn >= 16 && turn <= 18 && !source.format.equals("parquet")) {
-      // These aim at what is done only for folders, or alike for tables.
+    if ((turn == 16 || turn == 17) && !source.format.equals("parquet")) {
+      // These aim at what is done only for folders.
       turn = ROUND - 1;
+    }
+    if (source == Source.DELTA && seed == 18) {
+      // Its rules need Iceberg's nested columns as vectors.
+      source = Source.ICEBERG;
     }
     if (source == Source.ICEBERG && List.of(0L, 2L, 10L).contains(seed)) {
       // Iceberg keeps its own splits and pushdown, so only Delta reaches the rules of these turns.
@@ -74,7 +79,7 @@ final class Jobs {
     sometimes(10, "spark.sql.codegen.factoryMode", "NO_CODEGEN");
     sometimes(4, VECTORIZED, false);
     sometimes(4, NESTED_VECTORIZED, false);
-    sometimes(6, "spark.sql.iceberg.vectorization.enabled", false);
+    sometimes(6, ICEBERG_VECTORIZED, false);
     sometimes(5, "spark.sql.parquet.columnarReaderBatchSize", 7);
     sometimes(4, "spark.sql.ansi.enabled", dice.oneIn(2));
     sometimes(4, "spark.sql.shuffle.partitions", dice.oneOf(1, 5));
@@ -167,10 +172,11 @@ final class Jobs {
         yield endings::copy;
       }
       case 18 -> {
-        List.of(VECTORIZED, NESTED_VECTORIZED, "spark.sql.codegen.wholeStage")
+        List.of(VECTORIZED, NESTED_VECTORIZED, ICEBERG_VECTORIZED, "spark.sql.codegen.wholeStage")
             .forEach(settings::remove);
         settings.put("spark.pqstream.fallback", "never");
         add(1, 1, steps::scatteredFilter);
+        add(1, 1, steps::computedColumns);
         yield endings::collect;
       }
       case 12 -> endings::take;

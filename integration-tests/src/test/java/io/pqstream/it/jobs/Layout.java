@@ -65,6 +65,7 @@ enum Layout {
             "id key",
             "i * 3 % 7 label",
             "if(id % 9 = 4, null, i * 37 % 23) score",
+            "if(id % 6 = 1, null, date_add(date '2019-12-29', i % 11)) born",
             "if(id % 8 = 7, null, slice(array(i, null, 9, null), 1, i % 5)) numbers",
             "map('a', i, 'b', if(id % 2 = 0, null, -i)) pairs",
             "array(named_struct('x', i, 'y', 'one'), null,"

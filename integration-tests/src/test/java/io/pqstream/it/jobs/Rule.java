@@ -14,6 +14,7 @@ public enum Rule {
   SHORTENED_VALUES("\\.shorten"),
   COMPUTED_AGGREGATE("ScanAggregate"),
   COMPUTED_FILTER("ScanFilter"),
+  COMPUTED_PROJECTION("ScanFilter .*year\\(born"),
   OUTLINES("outlines of"),
   DECODED_SIZES("partitions by decoded size"),
   SHARED_ROW_GROUPS("shared row groups"),

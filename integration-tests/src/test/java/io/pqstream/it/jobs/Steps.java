@@ -134,6 +134,16 @@ final class Steps {
             "transform(points, p -> concat(p.x, p.y))"));
   }
 
+  /** Draws columns that a scan computes: once for each day, and in bulk. */
+  Step computedColumns() {
+    String product =
+        dice.oneOf(
+            "cast(key as decimal(9, 2)) * (1 - cast(score as decimal(4, 1)))",
+            "cast(label as decimal(3, 1)) * cast(score as decimal(18, 9))");
+    String[] columns = {"*", "year(born) " + dice.newName(), product + " " + dice.newName()};
+    return Step.of("select" + List.of(columns), rows -> rows.selectExpr(columns));
+  }
+
   private Step column(String expression) {
     String name = dice.newName();
     return Step.of(
