@@ -26,6 +26,7 @@ import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
+import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
@@ -138,6 +139,10 @@ public final class Nodes {
         && results.stream().allMatch(Attribute.class::isInstance)
         && IntStream.range(0, keys.size())
             .allMatch(i -> results.get(i).exprId().equals(keys.get(i).exprId()));
+  }
+
+  public static List<SortOrder> keys(SortExec sort) {
+    return ScalaCollections.list(sort, "sortOrder");
   }
 
   public static List<SortOrder> keys(Sort sort) {

@@ -209,6 +209,9 @@ public enum SparkInternal {
   /** Passing a scan's columns to the writer. Without: they go as rows. */
   COPYING(
       "sql.execution.datasources.WriteFilesExec#child()",
+      "sql.execution.datasources.FilePartition#files()",
+      "sql.catalyst.expressions.Empty2Null#child()",
+      "sql.catalyst.expressions.RowOrdering#create(Seq,Seq)",
       "sql.execution.command.DataWritingCommandExec#cmd()",
       "sql.execution.datasources.InsertIntoHadoopFsRelationCommand#bucketSpec()",
       "sql.execution.SparkPlan#withNewChildrenInternal(IndexedSeq)",

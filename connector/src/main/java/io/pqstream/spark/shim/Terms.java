@@ -2,10 +2,12 @@ package io.pqstream.spark.shim;
 
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
@@ -26,7 +28,9 @@ import org.apache.spark.sql.catalyst.expressions.Literal$;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression$;
 import org.apache.spark.sql.catalyst.expressions.NonSQLExpression;
+import org.apache.spark.sql.catalyst.expressions.RowOrdering$;
 import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
@@ -148,6 +152,15 @@ public final class Terms {
                   ? part
                   : new BoundReference(ordinal, columns.get(ordinal).dataType(), true);
             }));
+  }
+
+  /** Returns the order that some keys give rows of these columns. */
+  public static Comparator<InternalRow> ordering(List<SortOrder> keys, List<Attribute> columns) {
+    return ByName.call(
+        RowOrdering$.MODULE$,
+        "create",
+        ScalaCollections.toScala(keys),
+        ScalaCollections.toScala(columns));
   }
 
   /** Returns what merges two buffers of one field each, over a row that has both. */

@@ -29,6 +29,7 @@ public final class Handover implements Serializable {
   private final StructType schema;
   private final int[] origins;
   private final int[] used;
+  private final boolean isBeside;
   private transient @Nullable PassedRow row;
   private transient long batchNumber;
 
@@ -38,11 +39,14 @@ public final class Handover implements Serializable {
    * @param origins for each, its ordinal in the scan, or the complement of that in the rows that
    *     the operators give. Those rows end with the number
    * @param used the scan's columns that the operators get, before the number
+   * @param isBeside whether Spark copies each row on its way. It then gets the operators' rows, and
+   *     the whole row goes to the writer beside them
    */
-  public Handover(StructType schema, int[] origins, int[] used) {
+  public Handover(StructType schema, int[] origins, int[] used, boolean isBeside) {
     this.schema = schema;
     this.origins = origins.clone();
     this.used = used.clone();
+    this.isBeside = isBeside;
   }
 
   /** Returns the batches for the operators. */
@@ -87,11 +91,13 @@ public final class Handover implements Serializable {
 
   /** Returns the rows for the writer, and counts the bytes that it copies. */
   public Iterator<InternalRow> above(Iterator<InternalRow> computed, SQLMetric bytesCopied) {
-    TaskCopies.ofTask().countIn(bytesCopied);
+    TaskCopies copies = TaskCopies.ofTask();
+    copies.countIn(bytesCopied);
     PassedRow passed = row();
     return new Iterator<>() {
       @Override
       public boolean hasNext() {
+        copies.requireTaken();
         return computed.hasNext();
       }
 
@@ -103,7 +109,11 @@ public final class Handover implements Serializable {
           throw new IllegalStateException("A row came to the writer after the scan had left it");
         }
         passed.moveTo((int) number, values);
-        return passed;
+        if (!isBeside) {
+          return passed;
+        }
+        copies.offer(passed);
+        return values;
       }
     };
   }

@@ -17,8 +17,9 @@ import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What passes beside the rows from a task's plan to its writer: the stored values that the next row
- * lacks, and back the count of the bytes that were copied. Both run on the task's thread.
+ * What passes beside the rows from a task's plan to its writer: the columns or stored values that
+ * the next row lacks, and back the count of the bytes that were copied. Both run on the task's
+ * thread.
  */
 public final class TaskCopies {
   /** The key of the metric. */
@@ -27,6 +28,7 @@ public final class TaskCopies {
   private static final ThreadLocal<@Nullable TaskCopies> OF_THREAD = new ThreadLocal<>();
 
   private final Map<List<Integer>, StoredValue> offered = new HashMap<>();
+  private @Nullable PassedRow whole;
   private LongConsumer metric = bytes -> {};
   private boolean hasWriter;
 
@@ -67,9 +69,14 @@ public final class TaskCopies {
     offered.put(field, value);
   }
 
+  /** Has the writer take this in the place of the next row. */
+  void offer(PassedRow row) {
+    whole = row;
+  }
+
   /** Throws unless the last row was written with what was offered for it. */
   public void requireTaken() {
-    if (!offered.isEmpty()) {
+    if (whole != null || !offered.isEmpty()) {
       throw new IllegalStateException(
           "A write that was planned for pqstream went to another writer");
     }
@@ -78,7 +85,8 @@ public final class TaskCopies {
   /** Writes a row of the plan, wherever its values lie. */
   public void write(InternalRow row, RowWriter<InternalRow> rows, Flusher file) throws IOException {
     hasWriter = true;
-    if (row instanceof PassedRow passed) {
+    if ((whole == null ? row : whole) instanceof PassedRow passed) {
+      whole = null;
       passed.writeTo(file, rows);
     } else if (offered.isEmpty()) {
       rows.write(row);

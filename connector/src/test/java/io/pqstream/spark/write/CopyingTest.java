@@ -36,6 +36,7 @@ import org.apache.parquet.example.data.Group;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Statistics;
 import org.apache.spark.scheduler.AccumulableInfo;
+import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -98,6 +99,51 @@ class CopyingTest extends WriteTestBase {
       assertThat(ours.getMax_value()).isEqualTo(expected.getMax_value());
     }
     assertThat(copied).isEqualTo(bodies);
+  }
+
+  /** The files grow with their task, so Spark's order by size mixes the partitions. */
+  @ParameterizedTest
+  @EnumSource
+  void aWriteThatKeepsItsInputsPartitionsNeedsNoSort(Route route) throws Exception {
+    spark
+        .range(0, 60, 1, 3)
+        .selectExpr("explode(sequence(id * 1000, id * 1003)) id")
+        .selectExpr(
+            "nullif(id, -1) id",
+            "if(id % 7 = 0, null, array(string(id), null)) names",
+            "nullif(substring('ab', int(id % 3) + 1, 1), '') kind",
+            "int(id % 2) half")
+        .write()
+        .partitionBy("kind", "half")
+        .parquet(scratch + "/in");
+    Dataset<Row> all = route.reader().load(scratch + "/in");
+
+    assertThat(partitioned(all.selectExpr("id * 2 twice", "*"), "half", "kind")).isPositive();
+    assertThat(partitioned(all.selectExpr("*", "'x' day"), "day", "kind")).isPositive();
+    assertThat(partitioned(all.where("id % 5 > 0"), "kind")).isZero();
+    // These keep their sort.
+    assertThat(partitioned(all.selectExpr("*", "id % 3 third"), "half", "third")).isZero();
+    assertThat(partitioned(all.selectExpr("*", "rand(1) chance"), "half")).isZero();
+  }
+
+  /** Writes with and without copying, and compares the rows. Returns the bytes copied. */
+  private long partitioned(Dataset<Row> rows, String... columns) throws Exception {
+    String byRows = scratch.resolve("rows").toString();
+    DataFrameWriter<Row> write =
+        writer(rows)
+            .mode("overwrite")
+            .options(Map.of("compression", "snappy", "rowGroupSize", "4k"))
+            .option("maxRecordsPerFile", 500)
+            .partitionBy(columns);
+    long copied = bytesCopied(() -> write.save(path()));
+    write.option("copyColumns", false).save(byRows);
+
+    assertThat(rowsByPartition(path())).isEqualTo(rowsByPartition(byRows));
+    return copied;
+  }
+
+  private List<Row> rowsByPartition(String folder) {
+    return spark.read().parquet(folder).orderBy("id").collectAsList();
   }
 
   @Test

@@ -106,6 +106,10 @@ final class Endings {
     return selecting(Write.FOLDER.ending(/* stable= */ true));
   }
 
+  Ending partitionedCopy() {
+    return Write.PARTITIONED.ending(/* stable= */ true);
+  }
+
   /** Draws a write of every column to a folder. */
   Ending wholeCopy() {
     return dice.oneOf(Write.FOLDER, Write.PARTITIONED, Write.BUCKETED).ending(/* stable= */ true);

@@ -43,7 +43,7 @@ public final class GeneratedJobs {
               Set<Rule> expected = EnumSet.allOf(Rule.class);
               if (!sources.contains(Source.PARQUET)) {
                 // A table's scan is not yet pqstream's when that rule runs.
-                expected.remove(Rule.SCAN_TO_WRITER);
+                expected.removeAll(Set.of(Rule.SCAN_TO_WRITER, Rule.FILE_ORDER));
               }
               assertThat(fired.keySet()).containsAll(expected);
             });

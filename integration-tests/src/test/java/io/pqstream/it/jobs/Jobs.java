@@ -18,8 +18,8 @@ final class Jobs {
       "spark.sql.parquet.enableNestedColumnVectorizedReader";
   private static final String ICEBERG_VECTORIZED = "spark.sql.iceberg.vectorization.enabled";
 
-  /** The outlines repeat after so many seeds. The first 19 each aim at a rule or a known risk. */
-  private static final int ROUND = 24;
+  /** The outlines repeat after so many seeds. The first 20 each aim at a rule or a known risk. */
+  private static final int ROUND = 25;
 
   private static final List<Layout> LARGE =
       List.of(Layout.PAGE_FOR_EACH_VALUE, Layout.HUGE_PAGES, Layout.COMPRESSED);
@@ -40,6 +40,7 @@ final class Jobs {
           case 2 -> Layout.COMPRESSED;
           case 14, 15, 16 -> Layout.PAGE_FOR_EACH_VALUE;
           case 6 -> Layout.HUGE_PAGES;
+          case 19 -> Layout.SMALL_VALUES;
           case 3, 4, 5, 7 -> dice.among(LARGE);
           default -> dice.oneIn(4) ? Layout.SMALL_VALUES : dice.among(LARGE);
         };
@@ -161,7 +162,7 @@ final class Jobs {
         add(1, 1, steps::joinWithStoredKeys);
         yield dice.oneIn(3) ? endings::write : endings::total;
       }
-      case 16, 17 -> {
+      case 16, 17, 19 -> {
         // The writer then takes the scan's vectors, and the pages of large values.
         List.of(VECTORIZED, NESTED_VECTORIZED, "spark.sql.optimizer.plannedWrite.enabled")
             .forEach(settings::remove);
@@ -169,7 +170,7 @@ final class Jobs {
         sometimes(3, "spark.sql.files.maxRecordsPerFile", 7);
         add(0, 1, steps::simpleFilter);
         add(0, 2, dice.oneIn(2) ? steps::projection : steps::lambda);
-        yield endings::copy;
+        yield turn == 19 ? endings::partitionedCopy : endings::copy;
       }
       case 18 -> {
         List.of(VECTORIZED, NESTED_VECTORIZED, ICEBERG_VECTORIZED, "spark.sql.codegen.wholeStage")

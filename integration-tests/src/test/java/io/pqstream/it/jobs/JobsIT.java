@@ -11,6 +11,6 @@ import org.junit.jupiter.api.TestFactory;
 class JobsIT {
   @TestFactory
   Stream<DynamicTest> theSwitchGivesSparksAnswer() {
-    return GeneratedJobs.over(SparkJvm::startSwitched, 19, Source.PARQUET, Source.PQSTREAM);
+    return GeneratedJobs.over(SparkJvm::startSwitched, 20, Source.PARQUET, Source.PQSTREAM);
   }
 }

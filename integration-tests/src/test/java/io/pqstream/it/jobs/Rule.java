@@ -22,6 +22,7 @@ public enum Rule {
   LIMIT("\\[limit"),
   TOP_N("\\[top rows"),
   SCAN_TO_WRITER("ScanToWriter"),
+  FILE_ORDER("files by \\["),
   PAGES_TO_WRITER("leaving pages to the writer"),
   SHUFFLED_KEYS("might_contain"),
   JOIN_KEYS("RuntimeBounds \\[dynamicpruning");

@@ -2,6 +2,7 @@ package io.pqstream.spark.plan.copy;
 
 import io.pqstream.spark.shim.Nodes;
 import io.pqstream.spark.write.Handover;
+import java.util.List;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -12,14 +13,26 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 public final class BypassExec extends HandoverExec {
   private static final long serialVersionUID = 1L;
 
+  private final FileOrder order;
+
   /** Spark copies a node through this constructor. */
-  public BypassExec(scala.collection.Seq<Attribute> columns, Handover handover, SparkPlan child) {
+  public BypassExec(
+      scala.collection.Seq<Attribute> columns,
+      Handover handover,
+      FileOrder order,
+      SparkPlan child) {
     super(columns, handover, child);
+    this.order = order;
+  }
+
+  @Override
+  protected List<Object> fields() {
+    return List.of(columns, handover, order, child);
   }
 
   @Override
   protected SparkPlan over(SparkPlan newChild) {
-    return new BypassExec(columns, handover, newChild);
+    return new BypassExec(columns, handover, order, newChild);
   }
 
   @Override
@@ -36,11 +49,8 @@ public final class BypassExec extends HandoverExec {
   public RDD<ColumnarBatch> doExecuteColumnar() {
     // A later rule, such as Comet's, may convert the scan's batches. Its copies would have nulls in
     // the columns that the scan has left in the file.
-    return Nodes.leaves(child)
-        .get(0)
-        .executeColumnar()
-        .toJavaRDD()
-        .mapPartitions(handover::below)
-        .rdd();
+    RDD<ColumnarBatch> scan = Nodes.leaves(child).get(0).executeColumnar();
+    order.applyTo(scan);
+    return scan.toJavaRDD().mapPartitions(handover::below).rdd();
   }
 }

@@ -3,7 +3,6 @@ package io.pqstream.spark.plan.copy;
 import io.pqstream.spark.shim.ScalaCollections;
 import io.pqstream.spark.shim.UnaryExec;
 import io.pqstream.spark.write.Handover;
-import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -22,11 +21,6 @@ abstract class HandoverExec extends UnaryExec {
     super(child);
     this.columns = ScalaCollections.immutable(columns);
     this.handover = handover;
-  }
-
-  @Override
-  protected List<Object> fields() {
-    return List.of(columns, handover, child);
   }
 
   @Override

@@ -3,8 +3,10 @@ package io.pqstream.spark.plan.copy;
 import io.pqstream.spark.shim.Nodes;
 import io.pqstream.spark.shim.Terms;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -14,7 +16,6 @@ import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The filters and projections on top of a plan, and what lies below them.
@@ -38,22 +39,34 @@ record Passage(SparkPlan top, List<SparkPlan> operators, SparkPlan source) {
 
   /** Returns for each column at the top its ordinal in the source, or -1 if it is computed. */
   int[] origins() {
+    Map<ExprId, Integer> known = new HashMap<>();
     List<ExprId> given = ids(Nodes.output(source));
-    return ids(Nodes.output(top)).stream().mapToInt(id -> given.indexOf(origin(id))).toArray();
-  }
-
-  private @Nullable ExprId origin(ExprId column) {
-    ExprId id = column;
-    for (SparkPlan node : operators) {
-      if (node instanceof ProjectExec project) {
-        List<NamedExpression> results = Nodes.results(project);
-        if (!(Terms.valueOf(results.get(ids(results).indexOf(id))) instanceof Attribute below)) {
-          return null;
+    for (int i = 0; i < given.size(); i++) {
+      known.putIfAbsent(given.get(i), i);
+    }
+    for (int i = operators.size() - 1; i >= 0; i--) {
+      if (operators.get(i) instanceof ProjectExec project) {
+        for (NamedExpression result : Nodes.results(project)) {
+          known.put(
+              result.exprId(),
+              Terms.valueOf(result) instanceof Attribute column
+                  ? known.getOrDefault(column.exprId(), -1)
+                  : -1);
         }
-        id = below.exprId();
       }
     }
-    return id;
+    return ids(Nodes.output(top)).stream().mapToInt(id -> known.getOrDefault(id, -1)).toArray();
+  }
+
+  /** Returns an expression over the source's columns, in place of one over those at the top. */
+  Expression atSource(Expression expression) {
+    Expression below = expression;
+    for (SparkPlan node : operators) {
+      if (node instanceof ProjectExec project) {
+        below = Terms.below(Nodes.results(project), below);
+      }
+    }
+    return below;
   }
 
   /**

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param stored the columns of the files
  * @param places for each column of the rows its place among those, or -1 if Spark or the table's
  *     library needs its values too
- * @param takesRowsAsGiven false where Spark copies each row on its way
+ * @param takesRowsAsGiven false where Spark copies the stored columns of each row on its way
  * @param files null where only the task learns which writer it has
  */
 record PlannedWrite(

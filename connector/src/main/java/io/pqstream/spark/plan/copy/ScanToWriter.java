@@ -1,38 +1,27 @@
 package io.pqstream.spark.plan.copy;
 
 import io.pqstream.spark.plan.large.LateFetchExec;
+import io.pqstream.spark.plan.scan.ScannedTable;
 import io.pqstream.spark.plan.scan.ScannedTables;
 import io.pqstream.spark.plan.scan.TableFormat;
-import io.pqstream.spark.shim.Lists;
 import io.pqstream.spark.shim.Nodes;
-import io.pqstream.spark.shim.Plans;
-import io.pqstream.spark.shim.ScalaCollections;
-import io.pqstream.spark.shim.Terms;
-import io.pqstream.spark.task.CopyHint;
-import io.pqstream.spark.v1.PqStreamFileFormat;
-import io.pqstream.spark.v2.PqStreamScan;
-import io.pqstream.spark.write.Handover;
-import io.pqstream.spark.write.WritePreparation;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.execution.FileSourceScanExec;
-import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.WriteFilesExec;
-import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
-import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Hands the writer the columns that a write only passes on, without making rows of them. It acts
- * where only filters and projections stand between a scan or a late fetch and the write.
+ * where only filters and projections stand between a scan or a late fetch and the write, or above
+ * them a sort that a {@link FileOrder} replaces.
  */
 public final class ScanToWriter extends Rule<SparkPlan> {
   private final SparkSession spark;
@@ -49,25 +38,35 @@ public final class ScanToWriter extends Rule<SparkPlan> {
     if (consumer == null) {
       return asInputOfTable(plan);
     }
-    ScannedTables tables = new ScannedTables(spark, formats);
-    Passage passage = Passage.at(Nodes.children(consumer).get(0));
-    SparkPlan source = passage.source();
-    boolean mayPass =
-        source instanceof LateFetchExec
-            ? !passage.filters()
-            : source.supportsColumnar() && tables.of(source) != null;
-    PlannedWrite write = mayPass ? PlannedWrite.of(plan, spark, tables) : null;
-    if (write == null) {
+    SparkPlan input = newInput(plan, Nodes.children(consumer).get(0));
+    if (input == null) {
       return plan;
     }
-    SparkPlan input =
-        source instanceof LateFetchExec fetch
-            ? fromFetch(write, passage, fetch)
-            : fromScan(write, passage);
     SparkPlan changed = Nodes.withChildren(consumer, List.of(input));
     return consumer instanceof WriteFilesExec
         ? Nodes.withChildren(plan, List.of(changed))
         : changed;
+  }
+
+  /** Returns null if a write must have its rows as they are. */
+  private @Nullable SparkPlan newInput(SparkPlan plan, SparkPlan rows) {
+    ScannedTables tables = new ScannedTables(spark, formats);
+    SortExec sort = rows instanceof SortExec local && !local.global() ? local : null;
+    Passage passage = Passage.at(sort == null ? rows : sort.child());
+    if (passage.source() instanceof LateFetchExec fetch && sort == null && !passage.filters()) {
+      PlannedWrite write = PlannedWrite.of(plan, spark, tables);
+      return write == null ? null : fromFetch(write, passage, fetch);
+    }
+    ScannedTable table = passage.source().supportsColumnar() ? tables.of(passage.source()) : null;
+    if (table == null) {
+      return null;
+    }
+    FileOrder order = sort == null ? FileOrder.AS_PLANNED : FileOrder.of(sort, passage, table);
+    if (order == null) {
+      return null;
+    }
+    PlannedWrite write = PlannedWrite.of(plan, spark, tables);
+    return write == null ? null : PassedScan.plan(write, passage, order);
   }
 
   /** Takes any plan, which may be the last adaptive stage below a write to a table. */
@@ -97,77 +96,5 @@ public final class ScanToWriter extends Rule<SparkPlan> {
     List<Attribute> given = Nodes.output(fetch);
     passage.narrowedTo(needed).operands().forEach(used -> places.remove(given.indexOf(used)));
     return passage.over(fetch.leavingToWriter(places, /* isWriterKnown= */ write.files() != null));
-  }
-
-  private static SparkPlan fromScan(PlannedWrite write, Passage passage) {
-    SparkPlan scan = passage.source();
-    List<Attribute> scanned = Nodes.output(scan);
-    List<Attribute> output = Nodes.output(passage.top());
-    List<Attribute> computed = new ArrayList<>();
-    int[] origins = passage.origins();
-    Map<String, Integer> outputs = new HashMap<>();
-    Set<String> used = new HashSet<>();
-    for (int i = 0; i < origins.length; i++) {
-      if (origins[i] < 0) {
-        origins[i] = ~computed.size();
-        computed.add(output.get(i));
-      } else if (outputs.putIfAbsent(scanned.get(origins[i]).name(), i) != null) {
-        used.add(scanned.get(origins[i]).name());
-      }
-    }
-    if (outputs.isEmpty() || !write.takesRowsAsGiven()) {
-      return passage.top();
-    }
-    Passage.Narrowed narrowed = passage.narrowedTo(computed);
-    List<Attribute> operands = narrowed.operands();
-    operands.forEach(column -> used.add(column.name()));
-    WritePreparation.Preview files = write.files();
-    if (files != null
-        && files.mayCopy()
-        && scanned.stream().map(Attribute::name).distinct().count() == scanned.size()) {
-      scan =
-          tell(
-              scan,
-              new CopyHint(
-                  write.stored(),
-                  files.layout(),
-                  files.keepsOldDates(),
-                  outputs,
-                  used,
-                  passage.filters()));
-    }
-    Handover handover =
-        new Handover(
-            write.stored(), origins, operands.stream().mapToInt(scanned::indexOf).toArray());
-    Attribute number = Terms.alias(Literal.create(0L, DataTypes.LongType), "_row").toAttribute();
-    SparkPlan rows =
-        new BypassExec(ScalaCollections.toScala(Lists.plus(operands, number)), handover, scan);
-    for (int i = passage.operators().size() - 1; i >= 0; i--) {
-      rows =
-          passage.operators().get(i) instanceof FilterExec filter
-              ? Nodes.withChildren(filter, List.of(rows))
-              : Nodes.project(Lists.plus(narrowed.results().get(i), number), rows);
-    }
-    return new ScanToWriterExec(
-        ScalaCollections.toScala(output),
-        handover,
-        Nodes.project(Lists.plus(computed, number), rows));
-  }
-
-  /** Only the chunks of a folder's files are copied. */
-  private static SparkPlan tell(SparkPlan node, CopyHint hint) {
-    if (node instanceof BatchScanExec v2 && v2.scan() instanceof PqStreamScan scan) {
-      return Nodes.withScan(v2, scan.with(scan.session(), scan.hints().withCopy(hint)));
-    }
-    return node instanceof FileSourceScanExec v1
-            && v1.relation().fileFormat() instanceof PqStreamFileFormat format
-        ? Nodes.withRelation(
-            v1,
-            Plans.copy(
-                v1.relation(),
-                v1.relation().dataSchema(),
-                format.with(format.hints().withCopy(hint)),
-                v1.relation().options()))
-        : node;
   }
 }

@@ -3,6 +3,7 @@ package io.pqstream.spark.plan.copy;
 import io.pqstream.spark.shim.ScalaCollections;
 import io.pqstream.spark.write.Handover;
 import io.pqstream.spark.write.TaskCopies;
+import java.util.List;
 import java.util.Map;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -21,6 +22,11 @@ public final class ScanToWriterExec extends HandoverExec {
   public ScanToWriterExec(
       scala.collection.Seq<Attribute> columns, Handover handover, SparkPlan child) {
     super(columns, handover, child);
+  }
+
+  @Override
+  protected List<Object> fields() {
+    return List.of(columns, handover, child);
   }
 
   @Override
