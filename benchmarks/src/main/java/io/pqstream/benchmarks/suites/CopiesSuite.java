@@ -91,7 +91,7 @@ public final class CopiesSuite {
             .add("pqstream", () -> write(spark, job, "pqstream"));
     List<Double> times = List.copyOf(race.run(1, 3).values());
     Race others =
-        new Race("copies " + job.name())
+        new Race("copies " + job.name() + " outside Spark")
             .add("DuckDB", () -> write(duck, job))
             .add("files", () -> copy(source));
     List<Double> beside = List.copyOf(others.run(1, 3).values());

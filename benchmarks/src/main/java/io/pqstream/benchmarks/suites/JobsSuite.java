@@ -136,7 +136,8 @@ public final class JobsSuite {
             .add("parquet", () -> inSpark.apply(false))
             .add("pqstream", () -> inSpark.apply(true));
     List<Double> times = List.copyOf(race.run(3, 3).values());
-    Map<String, Double> duck = new Race("jobs " + name).add("DuckDB", inDuckDb).run(1, 3);
+    Map<String, Double> duck =
+        new Race("jobs " + name + " outside Spark").add("DuckDB", inDuckDb).run(1, 3);
     ResultTable table =
         new ResultTable("jobs", "work", "Spark's reader", "pqstream", "speed-up", "DuckDB");
     table.add(

@@ -72,7 +72,9 @@ public final class PqStreamOptions implements Serializable {
 
   private static PqStreamOptions resolve(
       SparkSession spark, Map<String, String> options, @Nullable String checksums) {
-    Map<String, String> session = settingsOf(spark);
+    Map<String, String> session = ScalaCollections.toJava(spark.conf().getAll());
+    session.keySet().removeIf(key -> Setting.startsWith(key, Setting.PREFIX));
+    session.putAll(ownSettings(spark));
     LikelyMistakes.logOnce(spark.sparkContext(), LikelyMistakes.in(session, options));
     for (Setting setting : Setting.values()) {
       String name = setting.sessionName();
@@ -109,7 +111,7 @@ public final class PqStreamOptions implements Serializable {
    * work, no other setting is looked at, and it is off if any spelling of it says so.
    */
   public static boolean isOn(Setting setting, SparkSession spark, Map<String, String> options) {
-    return isOn(setting, settingsOf(spark), options);
+    return isOn(setting, ownSettings(spark), options);
   }
 
   /** Like {@link #isOn(Setting, SparkSession, Map)}, over the given settings of a session. */
@@ -125,11 +127,19 @@ public final class PqStreamOptions implements Serializable {
             .allMatch(entry -> Syntax.SWITCH.parse(entry.getKey(), entry.getValue()));
   }
 
-  /** Returns a session's settings, less any from start-up that it has set again in another case. */
-  private static Map<String, String> settingsOf(SparkSession spark) {
-    Map<String, String> session = ScalaCollections.toJava(spark.conf().getAll());
-    List<String> own =
-        session.keySet().stream().filter(key -> Setting.startsWith(key, Setting.PREFIX)).toList();
+  /**
+   * Returns pqstream's settings in a session, less any from start-up that it has set again in
+   * another case.
+   */
+  public static Map<String, String> ownSettings(SparkSession spark) {
+    Map<String, String> session = new HashMap<>();
+    for (var all = spark.conf().getAll().iterator(); all.hasNext(); ) {
+      var setting = all.next();
+      if (Setting.startsWith(setting._1(), Setting.PREFIX)) {
+        session.put(setting._1(), setting._2());
+      }
+    }
+    List<String> own = List.copyOf(session.keySet());
     Predicate<String> isFromStartUp =
         key -> spark.sparkContext().getConf().getOption(key).contains(session.get(key));
     List<String> outdated =

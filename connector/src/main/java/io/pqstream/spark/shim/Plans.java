@@ -42,9 +42,12 @@ public final class Plans {
 
   /** Tells whether a test holds for any node, in subqueries too. */
   public static boolean anywhere(LogicalPlan plan, Predicate<LogicalPlan> test) {
-    return test.test(plan)
-        || Nodes.children(plan).stream().anyMatch(child -> anywhere(child, test))
-        || Nodes.subqueries(plan).stream().anyMatch(query -> anywhere(query.plan(), test));
+    return plan.exists(
+        node ->
+            test.test(node)
+                || (node.containsPattern(TreePattern.PLAN_EXPRESSION())
+                    && Nodes.subqueries(node).stream()
+                        .anyMatch(query -> anywhere(query.plan(), test))));
   }
 
   /** Returns a function in the form that Catalyst's {@code transform} methods take. */

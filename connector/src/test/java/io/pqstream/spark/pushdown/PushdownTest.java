@@ -200,7 +200,7 @@ class PushdownTest {
   @CsvSource({"V1, true", "V1, false", "V2, true", "V2, false"})
   void aJoinReadsOnlyTheRowsOfItsKeys(Route route, String adaptive) {
     withSettings(
-        Map.of("spark.sql.adaptive.enabled", adaptive),
+        Map.of("spark.sql.adaptive.enabled", adaptive, "spark.sql.files.openCostInBytes", "1k"),
         () -> {
           assertThat(scanned(route, "select text from $ join keys on id = k where kind = 'a'"))
               .isEqualTo(3);
@@ -216,15 +216,18 @@ class PushdownTest {
         });
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void eachOfTwoJoinsOfOneFrameHasItsOwnKeys(Route route) {
+    String join = "select text from $ join keys on id = k where kind = ";
+    withSettings(
+        Map.of("spark.sql.files.openCostInBytes", "1k"),
+        () -> assertThat(scanned(route, join + "'a' union all " + join + "'b'")).isEqualTo(4));
+  }
+
   @Test
-  void eachOfTwoJoinsOfOneFrameHasItsOwnKeys() {
-    for (Route route : Route.values()) {
-      assertThat(
-              scanned(
-                  route,
-                  "select text from $ join keys on id = k where kind = 'a' union all select text from $ join keys on id = k where kind = 'b'"))
-          .isEqualTo(4);
-    }
+  void aTableThatCostsLessThanOpeningAFileDoesNotWaitForKeys() {
+    assertThat(scanned(Route.V2, "select text from $ join keys on id = k")).isEqualTo(ROWS);
   }
 
   @Test

@@ -8,7 +8,7 @@ import io.pqstream.spark.shim.UnaryExec;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
@@ -71,12 +71,12 @@ abstract class ComputeExec extends UnaryExec {
    * Returns the scan's batches. A plan that Spark prepares again gets a conversion to rows above
    * it.
    */
-  final JavaRDD<ColumnarBatch> batches() {
+  final RDD<ColumnarBatch> batches() {
     SparkPlan input = child;
     while (!input.supportsColumnar()) {
       input = Nodes.children(input).get(0);
     }
-    return input.executeColumnar().toJavaRDD();
+    return input.executeColumnar();
   }
 
   /**

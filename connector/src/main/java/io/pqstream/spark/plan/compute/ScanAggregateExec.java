@@ -1,5 +1,6 @@
 package io.pqstream.spark.plan.compute;
 
+import io.pqstream.spark.shim.Partitions;
 import io.pqstream.spark.shim.ScalaCollections;
 import io.pqstream.spark.task.RunningTask;
 import java.util.List;
@@ -73,14 +74,13 @@ public final class ScanAggregateExec extends ComputeExec {
             ? Long.MAX_VALUE
             : budget;
     SQLMetric rows = rowCount();
-    return batches()
-        .<InternalRow>mapPartitions(
-            input ->
-                new PartialRows(
-                    input,
-                    () -> new GroupTable(filter, grouping, functions),
-                    limit > 0 ? limit : RunningTask.memoryShare() / 2,
-                    rows))
-        .rdd();
+    return Partitions.map(
+        batches(),
+        input ->
+            new PartialRows(
+                input,
+                () -> new GroupTable(filter, grouping, functions),
+                limit > 0 ? limit : RunningTask.memoryShare() / 2,
+                rows));
   }
 }

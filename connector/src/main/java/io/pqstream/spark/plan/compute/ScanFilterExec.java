@@ -1,5 +1,6 @@
 package io.pqstream.spark.plan.compute;
 
+import io.pqstream.spark.shim.Partitions;
 import io.pqstream.spark.shim.ScalaCollections;
 import java.util.List;
 import org.apache.spark.rdd.RDD;
@@ -61,9 +62,7 @@ public final class ScanFilterExec extends ComputeExec {
     List<Expression> filter = bind(conditions);
     List<Expression> columns = bind(values);
     SQLMetric rows = rowCount();
-    return batches()
-        .<ColumnarBatch>mapPartitions(
-            batches -> new FilteredBatches(batches, filter, columns, rows))
-        .rdd();
+    return Partitions.map(
+        batches(), batches -> new FilteredBatches(batches, filter, columns, rows));
   }
 }

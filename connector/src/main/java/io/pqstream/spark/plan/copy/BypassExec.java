@@ -1,6 +1,7 @@
 package io.pqstream.spark.plan.copy;
 
 import io.pqstream.spark.shim.Nodes;
+import io.pqstream.spark.shim.Partitions;
 import io.pqstream.spark.write.Handover;
 import java.util.List;
 import org.apache.spark.rdd.RDD;
@@ -51,6 +52,6 @@ public final class BypassExec extends HandoverExec {
     // the columns that the scan has left in the file.
     RDD<ColumnarBatch> scan = Nodes.leaves(child).get(0).executeColumnar();
     order.applyTo(scan);
-    return scan.toJavaRDD().mapPartitions(handover::below).rdd();
+    return Partitions.map(scan, handover::below);
   }
 }

@@ -1,5 +1,6 @@
 package io.pqstream.spark.plan.copy;
 
+import io.pqstream.spark.shim.Partitions;
 import io.pqstream.spark.shim.ScalaCollections;
 import io.pqstream.spark.write.Handover;
 import io.pqstream.spark.write.TaskCopies;
@@ -50,6 +51,6 @@ public final class ScanToWriterExec extends HandoverExec {
   public RDD<InternalRow> doExecute() {
     Handover shared = handover;
     SQLMetric metric = copied();
-    return child.execute().toJavaRDD().mapPartitions(rows -> shared.above(rows, metric)).rdd();
+    return Partitions.map(child.execute(), rows -> shared.above(rows, metric));
   }
 }

@@ -92,7 +92,9 @@ final class LargeColumns {
       inputs.forEach(input -> large.putAll(of(input)));
       computed(node, output, large);
     }
-    large.keySet().retainAll(output.stream().map(Attribute::exprId).collect(Collectors.toSet()));
+    if (!large.isEmpty()) {
+      large.keySet().retainAll(output.stream().map(Attribute::exprId).collect(Collectors.toSet()));
+    }
     return large;
   }
 
@@ -108,10 +110,6 @@ final class LargeColumns {
 
   /** Adds the columns that a node makes. What Python makes may be large whatever it was given. */
   private static void computed(SparkPlan node, List<Attribute> output, Map<ExprId, Values> large) {
-    Map<ExprId, Expression> values = new HashMap<>();
-    if (node instanceof ProjectExec project) {
-      Nodes.results(project).forEach(result -> values.put(result.exprId(), Terms.valueOf(result)));
-    }
     Optional<Values> ofAnyInput =
         node instanceof LateFetchExec fetch
             ? fetch.plan().sources().stream()
@@ -120,6 +118,13 @@ final class LargeColumns {
             : node.getClass().getPackageName().startsWith(PYTHON)
                 ? Optional.of(Values.UNKNOWN)
                 : large.values().stream().reduce(Values::larger);
+    if (ofAnyInput.isEmpty()) {
+      return;
+    }
+    Map<ExprId, Expression> values = new HashMap<>();
+    if (node instanceof ProjectExec project) {
+      Nodes.results(project).forEach(result -> values.put(result.exprId(), Terms.valueOf(result)));
+    }
     AttributeSet given = node.inputSet();
     for (Attribute column : output) {
       if (TypeTrees.mayBeLarge(column.dataType()) && !given.contains(column)) {

@@ -3,6 +3,7 @@ package io.pqstream.spark.plan.large;
 import io.pqstream.spark.plan.scan.References;
 import io.pqstream.spark.plan.scan.ValueSource;
 import io.pqstream.spark.shim.Nodes;
+import io.pqstream.spark.shim.Partitions;
 import io.pqstream.spark.shim.ScalaCollections;
 import io.pqstream.spark.shim.Terms;
 import io.pqstream.spark.shim.UnaryExec;
@@ -13,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -142,7 +142,7 @@ public final class LateFetchExec extends UnaryExec {
             readers(),
             ScalaCollections.toJava(metrics()));
     StructType output = schema();
-    JavaRDD<InternalRow> rows = child.execute().toJavaRDD();
+    RDD<InternalRow> rows = child.execute();
     long unseekable =
         sources.stream()
             .filter(source -> !source.sizes().isSeekable())
@@ -152,13 +152,17 @@ public final class LateFetchExec extends UnaryExec {
         || !plan.mayShuffle()
         || !movesReferences(child)
         || rows.getNumPartitions() == 0) {
-      return rows.mapPartitions(own -> new FetchedRows(own, tasks.start(), output)).rdd();
+      return Partitions.map(rows, own -> new FetchedRows(own, tasks.start(), output));
     }
     // Twice the scan's tasks, since the splits are dealt by their hashes.
     long splits =
         Math.max(sparkContext().defaultParallelism(), unseekable / conf().filesMaxPartitionBytes());
     return Deliveries.fetch(
-            rows, input.size(), tasks, (int) Math.min(2 * splits, MOST_READING_TASKS), output)
+            rows.toJavaRDD(),
+            input.size(),
+            tasks,
+            (int) Math.min(2 * splits, MOST_READING_TASKS),
+            output)
         .rdd();
   }
 

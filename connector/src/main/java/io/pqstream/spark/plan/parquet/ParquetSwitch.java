@@ -19,7 +19,11 @@ public final class ParquetSwitch {
   }
 
   public static boolean isOn(SparkSession spark, Map<String, String> options) {
-    return PqStreamOptions.isOn(Setting.REPLACE_PARQUET, spark, options)
+    return isOn(PqStreamOptions.ownSettings(spark), options);
+  }
+
+  static boolean isOn(Map<String, String> session, Map<String, String> options) {
+    return PqStreamOptions.isOn(Setting.REPLACE_PARQUET, session, options)
         && SparkInternal.FILE_FORMAT.isLinked();
   }
 

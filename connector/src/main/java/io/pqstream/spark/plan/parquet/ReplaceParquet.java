@@ -1,5 +1,6 @@
 package io.pqstream.spark.plan.parquet;
 
+import io.pqstream.spark.conf.PqStreamOptions;
 import io.pqstream.spark.shim.Nodes;
 import io.pqstream.spark.shim.Plans;
 import io.pqstream.spark.shim.ScalaCollections;
@@ -7,6 +8,7 @@ import io.pqstream.spark.shim.SparkInternal;
 import io.pqstream.spark.v1.FormatLists;
 import io.pqstream.spark.v1.NameFolder;
 import io.pqstream.spark.v1.PqStreamFileFormat;
+import java.util.Map;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -35,9 +37,15 @@ public final class ReplaceParquet extends Rule<LogicalPlan> {
   public LogicalPlan apply(LogicalPlan plan) {
     // Dynamic pruning and runtime filters copy parts of the plan into subqueries before a running
     // session's rules see it. Spark prunes only if the copy still equals the original.
-    return Plans.anywhere(plan, ReplaceParquet::mayChange)
-        ? Plans.rewrite(plan, this::replace)
-        : plan;
+    if (!Plans.anywhere(plan, ReplaceParquet::mayChange)) {
+      return plan;
+    }
+    Map<String, String> settings = PqStreamOptions.ownSettings(session());
+    LogicalPlan replaced = Plans.rewrite(plan, node -> replace(node, settings));
+    if (!replaced.fastEquals(plan)) {
+      FormatLists.join(session());
+    }
+    return replaced;
   }
 
   /** The optimizer comes here many times for each query, and mostly finds nothing left to do. */
@@ -48,7 +56,7 @@ public final class ReplaceParquet extends Rule<LogicalPlan> {
             && ParquetSwitch.isPlainParquet(files.fileFormat()));
   }
 
-  private LogicalPlan replace(LogicalPlan node) {
+  private LogicalPlan replace(LogicalPlan node, Map<String, String> settings) {
     if (node instanceof Command && SparkInternal.COMMAND_REWRITING.isLinked()) {
       return node instanceof InsertIntoHadoopFsRelationCommand write
           ? ReplaceWriter.inCommand(session(), write)
@@ -58,9 +66,7 @@ public final class ReplaceParquet extends Rule<LogicalPlan> {
         && logical.relation() instanceof HadoopFsRelation files
         && ParquetSwitch.isPlainParquet(files.fileFormat())
         && !isDeltaLog(files)
-        && ParquetSwitch.isOn(session(), PqStreamFileFormat.toJava(files.options()))) {
-      FormatLists.join(session());
-
+        && ParquetSwitch.isOn(settings, PqStreamFileFormat.toJava(files.options()))) {
       var marked = ScalaCollections.with(NameFolder.optionsWithPath(files), MARK, "true");
       return Nodes.withRelation(
           logical, Plans.copy(files, files.dataSchema(), new PqStreamFileFormat(), marked));

@@ -16,6 +16,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,12 +53,13 @@ final class JoinKeys {
     List<LogicalPlan> sides = Nodes.children(join);
     sides.set(1 - build, push(sides.get(1 - build), below));
     LogicalPlan small = sides.get(build);
+    long leastBytes = JoinSides.isHinted(join, build) ? 0 : worthwhileScan(JoinSides.size(small));
     if (JoinSides.dropsUnmatched(join, 1 - build)
+        && tables.largestIn(sides.get(1 - build)) >= leastBytes
         && small.deterministic()
         && !small.containsPattern(TreePattern.DYNAMIC_PRUNING_SUBQUERY())
         && !small.containsPattern(TreePattern.CTE())) {
       List<Expression> probeKeys = Nodes.keys(join, 1 - build);
-      long leastBytes = JoinSides.isHinted(join, build) ? 0 : worthwhileScan(JoinSides.size(small));
       for (int i = 0; i < probeKeys.size(); i++) {
         sides.set(
             1 - build,
@@ -73,7 +75,9 @@ final class JoinKeys {
 
   /** The driver collects the keys on one thread, while the scan waits. */
   private static long worthwhileScan(long smallBytes) {
-    return smallBytes * (smallBytes < FEW_KEYS_BYTES ? RATIO_FOR_FEW_KEYS : WORTHWHILE_RATIO);
+    return Math.max(
+        SQLConf.get().filesOpenCostInBytes(),
+        smallBytes * (smallBytes < FEW_KEYS_BYTES ? RATIO_FOR_FEW_KEYS : WORTHWHILE_RATIO));
   }
 
   /** The subquery that gives a join's keys, the least scan that is worth it, and what is seen. */

@@ -11,7 +11,6 @@ import io.pqstream.spark.shim.SparkRules;
 import io.pqstream.spark.shim.Terms;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BloomFilterMightContain;
 import org.apache.spark.sql.catalyst.expressions.Cast;
@@ -67,7 +66,7 @@ final class ShuffledKeys {
   LogicalPlan apply() {
     return SQLConf.get().runtimeFilterBloomFilterEnabled()
             && query.containsPattern(TreePattern.JOIN())
-            && largestTable(query) >= leastShuffled()
+            && tables.largestIn(query) >= leastShuffled()
             && !query.exists(ShuffledKeys::hasBloomFilter)
         ? visit(query, Observed.atRoot())
         : query;
@@ -100,7 +99,7 @@ final class ShuffledKeys {
         Expression theirs = JoinSides.keys(join, 1 - side).get(i);
         if (isWhole(keys.get(i)) && isWhole(theirs)) {
           Match match = new Match(Nodes.children(join).get(1 - side), theirs, new ArrayList<>());
-          long shuffled = broadcast == JoinSides.NEITHER ? largestTable(sides.get(side)) : 0;
+          long shuffled = broadcast == JoinSides.NEITHER ? tables.largestIn(sides.get(side)) : 0;
           sides.set(side, filter(sides.get(side), keys.get(i), match, shuffled));
         }
       }
@@ -156,17 +155,8 @@ final class ShuffledKeys {
             inputs.get(side),
             below,
             match,
-            Math.max(shuffled, shuffles ? largestTable(inputs.get(side)) : 0)));
+            Math.max(shuffled, shuffles ? tables.largestIn(inputs.get(side)) : 0)));
     return Nodes.withChildren(node, inputs);
-  }
-
-  private long largestTable(LogicalPlan plan) {
-    return Nodes.leaves(plan).stream()
-        .map(tables::of)
-        .filter(Objects::nonNull)
-        .mapToLong(ScannedTable::bytes)
-        .max()
-        .orElse(0);
   }
 
   /** Returns the column of a node's input that one of its output is, in every row, or else null. */

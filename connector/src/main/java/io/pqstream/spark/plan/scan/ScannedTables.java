@@ -65,6 +65,16 @@ public final class ScannedTables {
         : null;
   }
 
+  /** Returns the size of the largest table that a plan scans, or zero. */
+  public long largestIn(LogicalPlan plan) {
+    return Nodes.leaves(plan).stream()
+        .map(this::of)
+        .filter(Objects::nonNull)
+        .mapToLong(ScannedTable::bytes)
+        .max()
+        .orElse(0);
+  }
+
   /** Returns one of the session's switches. */
   public boolean isOn(Setting setting) {
     return PqStreamOptions.isOn(setting, spark, Map.of());
