@@ -45,6 +45,21 @@ public final class Lineitem {
                 .parquet(path.toString()));
   }
 
+  /** Returns the same table with a folder for each year of shipping. */
+  public static Path byYear(SparkSession spark) throws IOException {
+    return Generated.once(
+        "lineitem-by-year",
+        path ->
+            spark
+                .read()
+                .parquet(folder(spark).toString())
+                .selectExpr("*", "year(l_shipdate) year")
+                .coalesce(1)
+                .write()
+                .partitionBy("year")
+                .parquet(path.toString()));
+  }
+
   /** Returns the same table with every column and the footer encrypted, in AES_GCM_V1. */
   public static Path encrypted(SparkSession spark) throws IOException {
     return Generated.once(

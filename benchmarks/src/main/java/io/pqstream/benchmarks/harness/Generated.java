@@ -32,7 +32,7 @@ public final class Generated {
 
   /** Returns the Parquet files in a folder, by name. */
   public static List<Path> parquetFiles(Path folder) throws IOException {
-    try (Stream<Path> files = Files.list(folder)) {
+    try (Stream<Path> files = Files.walk(folder)) {
       return files.filter(file -> file.toString().endsWith(".parquet")).sorted().toList();
     }
   }

@@ -30,7 +30,11 @@ public final class CopiesSuite {
   }
 
   /** The query reads the view {@code source}, and is the same in both dialects. */
-  private record Job(String name, String title, Table table, String query) {}
+  private record Job(String name, String title, Table table, String query, List<String> folders) {
+    Job(String name, String title, Table table, String query) {
+      this(name, title, table, query, List.of());
+    }
+  }
 
   private static final Table IMAGES = spark -> JobsSuite.images(spark, "paged");
 
@@ -41,6 +45,12 @@ public final class CopiesSuite {
               "add a column to lineitem",
               Lineitem::folder,
               "select *, l_orderkey % 100 as shard from source"),
+          new Job(
+              "partitioned",
+              "the same in seven partitions, which it keeps",
+              Lineitem::byYear,
+              "select *, l_orderkey % 100 as shard from source",
+              List.of("year")),
           new Job(
               "drop",
               "drop a scattered tenth of lineitem",
@@ -84,12 +94,14 @@ public final class CopiesSuite {
 
   private static void race(SparkSession spark, DuckDb duck, Job job, Path source) throws Exception {
     spark.read().parquet(source.toString()).createOrReplaceTempView("source");
-    duck.execute("create or replace view source as from " + DuckDb.literal(source + "/*.parquet"));
+    duck.execute(
+        "create or replace view source as from " + DuckDb.literal(source + "/**/*.parquet"));
     Race race =
         new Race("copies " + job.name())
             .add("parquet", () -> write(spark, job, "parquet"))
             .add("pqstream", () -> write(spark, job, "pqstream"));
     List<Double> times = List.copyOf(race.run(1, 3).values());
+    Generated.delete(WriterSuite.output("duckdb"));
     Race others =
         new Race("copies " + job.name() + " outside Spark")
             .add("DuckDB", () -> write(duck, job))
@@ -124,13 +136,24 @@ public final class CopiesSuite {
   private static boolean write(SparkSession spark, Job job, String writer) throws IOException {
     spark.conf().set("spark.pqstream.replaceParquet", writer.equals("pqstream"));
     Path output = WriterSuite.output(writer);
-    spark.sql(job.query()).write().mode("overwrite").parquet(output.toString());
+    spark
+        .sql(job.query())
+        .write()
+        .mode("overwrite")
+        .partitionBy(job.folders().toArray(String[]::new))
+        .parquet(output.toString());
     return !Generated.parquetFiles(output).isEmpty();
   }
 
   private static boolean write(DuckDb duck, Job job) throws IOException, SQLException {
     Path output = WriterSuite.output("duckdb");
-    duck.execute("copy (" + job.query() + ") to " + DuckDb.literal(output) + " (format parquet)");
+    String folders =
+        job.folders().isEmpty()
+            ? ""
+            : ", overwrite, partition_by (" + String.join(", ", job.folders()) + ")";
+    duck.execute(
+        "copy (%s) to %s (format parquet%s)"
+            .formatted(job.query(), DuckDb.literal(output), folders));
     return Files.size(output) > 0;
   }
 
@@ -138,7 +161,10 @@ public final class CopiesSuite {
     Path output = Files.createDirectories(WriterSuite.output("files"));
     List<Path> files = Generated.parquetFiles(source);
     for (Path file : files) {
-      Files.copy(file, output.resolve(file.getFileName()), StandardCopyOption.REPLACE_EXISTING);
+      Files.copy(
+          file,
+          output.resolve(files.indexOf(file) + ".parquet"),
+          StandardCopyOption.REPLACE_EXISTING);
     }
     return !files.isEmpty();
   }

@@ -1,6 +1,8 @@
 package io.pqstream.spark.write;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.desc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -121,6 +123,12 @@ class CopyingTest extends WriteTestBase {
     assertThat(partitioned(all.selectExpr("id * 2 twice", "*"), "half", "kind")).isPositive();
     assertThat(partitioned(all.selectExpr("*", "'x' day"), "day", "kind")).isPositive();
     assertThat(partitioned(all.where("id % 5 > 0"), "kind")).isZero();
+    writer(all.sortWithinPartitions(desc("kind"), col("half"))).mode("overwrite").save(path());
+    for (Path file : WrittenFile.listIn(folder())) {
+      Dataset<Row> keys = spark.read().parquet(file.toString()).select("kind", "half");
+      assertThat(keys.collectAsList())
+          .isEqualTo(keys.orderBy(desc("kind"), col("half")).collectAsList());
+    }
     // These keep their sort.
     assertThat(partitioned(all.selectExpr("*", "id % 3 third"), "half", "third")).isZero();
     assertThat(partitioned(all.selectExpr("*", "rand(1) chance"), "half")).isZero();
