@@ -37,7 +37,7 @@ import org.xerial.snappy.Snappy;
  * Files of {@code id} and {@code payload} with one page that is larger than the heap of the Spark
  * that reads them. The values are repetitive, so that the codec libraries get through them quickly.
  */
-final class HugeFiles {
+public final class HugeFiles {
   static final int ROWS = 140;
   static final int VALUE_BYTES = 4_000_000;
 
@@ -54,7 +54,7 @@ final class HugeFiles {
     return plainPage(file, codec, ROWS, VALUE_BYTES);
   }
 
-  static long plainPage(Path file, CompressionCodecName codec, int rows, int valueBytes)
+  public static long plainPage(Path file, CompressionCodecName codec, int rows, int valueBytes)
       throws IOException {
     long[] checksums = new long[rows];
     byte[] page = values(checksums, valueBytes);

@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -94,5 +95,18 @@ public final class Plans {
         format,
         options,
         files.sparkSession());
+  }
+
+  /** Returns a relation with another format, which takes its settings from another session. */
+  public static HadoopFsRelation copy(
+      HadoopFsRelation files, FileFormat format, SparkSession spark) {
+    return files.copy(
+        files.location(),
+        files.partitionSchema(),
+        files.dataSchema(),
+        files.bucketSpec(),
+        format,
+        files.options(),
+        spark);
   }
 }

@@ -210,6 +210,7 @@ public enum SparkInternal {
   COPYING(
       "sql.execution.datasources.WriteFilesExec#child()",
       "sql.execution.datasources.FilePartition#files()",
+      "sql.execution.WholeStageCodegenExec#isTooManyFields(SQLConf,DataType)",
       "sql.catalyst.expressions.Empty2Null#child()",
       "sql.catalyst.expressions.RowOrdering#create(Seq,Seq)",
       "sql.execution.command.DataWritingCommandExec#cmd()",

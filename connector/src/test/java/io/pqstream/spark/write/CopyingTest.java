@@ -26,6 +26,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -103,6 +104,16 @@ class CopyingTest extends WriteTestBase {
     assertThat(copied).isEqualTo(bodies);
   }
 
+  @Test
+  void aTableTooWideForGeneratedCodeIsCopiedToo() throws Exception {
+    String[] columns = new String[120];
+    Arrays.setAll(columns, i -> "nullif(id + " + i + ", 77) " + (i == 0 ? "id" : "c" + i));
+    input(rows(100, columns), "parquet", Map.of());
+
+    assertThat(compare(Route.V1, SNAPPY, all -> all.selectExpr("*", "c7 + c119 sum"))).isPositive();
+    assertThat(compare(Route.V1, SNAPPY, all -> all.where("c100 % 3 = 0"))).isZero();
+  }
+
   /** The files grow with their task, so Spark's order by size mixes the partitions. */
   @ParameterizedTest
   @EnumSource
@@ -129,6 +140,8 @@ class CopyingTest extends WriteTestBase {
       assertThat(keys.collectAsList())
           .isEqualTo(keys.orderBy(desc("kind"), col("half")).collectAsList());
     }
+    writer(all.where("half = 7")).mode("overwrite").partitionBy("kind").save(path());
+    assertThat(Queries.dataFiles(folder())).isEmpty();
     // These keep their sort.
     assertThat(partitioned(all.selectExpr("*", "id % 3 third"), "half", "third")).isZero();
     assertThat(partitioned(all.selectExpr("*", "rand(1) chance"), "half")).isZero();

@@ -166,6 +166,10 @@ final class Jobs {
         // The writer then takes the scan's vectors, and the pages of large values.
         List.of(VECTORIZED, NESTED_VECTORIZED, "spark.sql.optimizer.plannedWrite.enabled")
             .forEach(settings::remove);
+        if (turn == 19) {
+          settings.remove("spark.sql.codegen.wholeStage");
+        }
+        sometimes(2, "spark.sql.codegen.maxFields", 8);
         settings.put("spark.sql.parquet.compression.codec", layout.codec);
         sometimes(3, "spark.sql.files.maxRecordsPerFile", 7);
         add(0, 1, steps::simpleFilter);

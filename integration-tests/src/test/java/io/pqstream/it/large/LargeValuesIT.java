@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
+import io.pqstream.it.HugeFiles;
 import io.pqstream.it.harness.SparkJvm;
 import io.pqstream.spark.explain.QueryReport;
 import java.io.IOException;
@@ -15,8 +16,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.types.DataTypes;
@@ -274,7 +277,9 @@ class LargeValuesIT {
               .range(0, 24, 1, 1)
               .selectExpr(
                   "id % 2 tied",
-                  "named_struct('text', concat(repeat('x', if(id % 5 = 0, 9, 600000)), id * 7 % 24)) doc",
+                  "named_struct('text', concat(repeat('x', if(id % 5 = 0, 9, 600000)), id * 7 % 24),"
+                      + " 'more', if(id % 3 = 0, null, struct(nullif(id, 4) / 3.0, array(id, null), '',"
+                      + " timestamp_ntz '2026-01-31 12:00:00'))) doc",
                   "id")
               .write()
               .parquet(folder + "/t");
@@ -286,11 +291,31 @@ class LargeValuesIT {
                     .read()
                     .parquet(folder + "/t")
                     .randomSplit(new double[] {1, 1}, 7)[0]
-                    .selectExpr("id", "md5(doc.text)");
+                    .selectExpr("id", "md5(doc.text)", "doc.more");
             results.add(half.collectAsList());
             assertThat(plan(half).contains("doc_place")).isEqualTo(isOn);
           }
           assertThat(results.get(0)).isNotEmpty().isEqualTo(results.get(1));
+        });
+  }
+
+  /** The heap holds a value four times, and not a fifth. */
+  @Test
+  void aStructIsParkedWithoutACopy(@TempDir Path folder) throws IOException {
+    Path file = folder.resolve("large.parquet");
+    long digest = HugeFiles.plainPage(file, CompressionCodecName.ZSTD, 2, 100_000_000);
+    String path = file.toString();
+    jvm.run(
+        spark -> {
+          Dataset<Row> sum =
+              spark
+                  .read()
+                  .parquet(path)
+                  .selectExpr("id", "struct(id, payload) doc")
+                  .randomSplit(new double[] {1}, 7)[0]
+                  .selectExpr("sum(crc32(doc.payload) * (id + 1))");
+          assertThat(sum.collectAsList()).containsExactly(RowFactory.create(digest));
+          assertThat(plan(sum)).contains("doc_place");
         });
   }
 

@@ -5,6 +5,8 @@ import io.pqstream.spark.plan.scan.ScannedTable;
 import io.pqstream.spark.plan.scan.ScannedTables;
 import io.pqstream.spark.plan.scan.TableFormat;
 import io.pqstream.spark.shim.Nodes;
+import io.pqstream.spark.shim.Plans;
+import io.pqstream.spark.v1.PqStreamFileFormat;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,8 +15,10 @@ import java.util.Set;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.datasources.WriteFilesExec;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +61,7 @@ public final class ScanToWriter extends Rule<SparkPlan> {
       PlannedWrite write = PlannedWrite.of(plan, spark, tables);
       return write == null ? null : fromFetch(write, passage, fetch);
     }
+    passage = inBatches(passage);
     ScannedTable table = passage.source().supportsColumnar() ? tables.of(passage.source()) : null;
     if (table == null) {
       return null;
@@ -67,6 +72,23 @@ public final class ScanToWriter extends Rule<SparkPlan> {
     }
     PlannedWrite write = PlannedWrite.of(plan, spark, tables);
     return write == null ? null : PassedScan.plan(write, passage, order);
+  }
+
+  /**
+   * Spark asks a scan of many fields for rows, since its generated code would be too long. Here
+   * that code gets only the few that it uses. The limit is a setting of the relation's session.
+   */
+  private static Passage inBatches(Passage passage) {
+    if (!(passage.source() instanceof FileSourceScanExec scan
+        && scan.relation().fileFormat() instanceof PqStreamFileFormat format
+        && WholeStageCodegenExec.isTooManyFields(scan.conf(), scan.schema()))) {
+      return passage;
+    }
+    SparkSession own = Nodes.copyOf(scan.relation().sparkSession());
+    own.conf().set("spark.sql.codegen.maxFields", Integer.MAX_VALUE);
+    // Spark would not put it below the operators, since it equals their scan.
+    SparkPlan batches = Nodes.withRelation(scan, Plans.copy(scan.relation(), format, own));
+    return new Passage(passage.top(), passage.operators(), batches);
   }
 
   /** Takes any plan, which may be the last adaptive stage below a write to a table. */

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns Catalyst's values of one type into bytes that stay valid, and back. */
 final class ValueBytes {
+  /** A projection keeps twice the bytes of its largest row, so it goes after a larger one. */
+  private static final int MOST_KEPT = 4 << 20;
+
   private final DataType type;
   private final GenericInternalRow alone = new GenericInternalRow(1);
   private @Nullable UnsafeProjection toUnsafe;
@@ -67,6 +70,9 @@ final class ValueBytes {
     alone.update(0, value);
     UnsafeRow row = toUnsafe.apply(alone);
     alone.setNullAt(0);
+    if (row.getSizeInBytes() > MOST_KEPT) {
+      toUnsafe = null;
+    }
     return row;
   }
 }

@@ -117,13 +117,9 @@ public final class HintedScan extends UnaryPlan implements SupportsSubquery, Obs
         told =
             Nodes.withRelation(
                 scan,
-                files.copy(
-                    files.location(),
-                    files.partitionSchema(),
-                    files.dataSchema(),
-                    files.bucketSpec(),
+                Plans.copy(
+                    files,
                     streaming(files.fileFormat()).with(hints),
-                    files.options(),
                     splitting(files.sparkSession(), hints)));
       } else {
         return node;
