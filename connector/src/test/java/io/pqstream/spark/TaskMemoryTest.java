@@ -82,6 +82,19 @@ class TaskMemoryTest {
         });
   }
 
+  /** A sorter that spills while its task is above its share gets nothing back, and fails. */
+  @Test
+  void aTasksReservationsTogetherLeaveAQuarterOfItsShare() {
+    inTask(
+        () -> {
+          long share = RunningTask.memoryShare();
+          for (int holder = 0; holder < 3; holder++) {
+            TaskWorkspace.reserve(budget("auto"), Long.MAX_VALUE);
+          }
+          assertThat(held()).isBetween(share * 2 / 3, share * 3 / 4);
+        });
+  }
+
   @Test
   void givesWayOnlyToAnOperatorThatCannotHelpItselfOrWhenIdle() {
     inTask(

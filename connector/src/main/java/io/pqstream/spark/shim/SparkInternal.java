@@ -33,6 +33,7 @@ public enum SparkInternal {
       "TaskContext#taskMemoryManager()",
       "memory.MemoryConsumer#acquireMemory(long)",
       "memory.MemoryManager#maxOnHeapStorageMemory()",
+      "memory.MemoryManager#onHeapStorageMemoryUsed()",
       "memory.MemoryManager#onHeapExecutionMemoryUsed()"),
   /** Spilling to Spark's local directories. Without: to the JVM's temporary directory. */
   LOCAL_DIRECTORIES(

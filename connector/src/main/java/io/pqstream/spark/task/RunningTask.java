@@ -42,6 +42,17 @@ public final class RunningTask {
     }
   }
 
+  /**
+   * Returns what is left of {@link #memoryShare} by the cached blocks that Spark will not evict.
+   */
+  static long shareBesideCache() {
+    SparkConf conf = SparkEnv.get().conf();
+    long share = memoryShare();
+    long safe = (long) (share * conf.getDouble("spark.memory.storageFraction", 0.5));
+    return share
+        - Math.min(safe, SparkEnv.get().memoryManager().onHeapStorageMemoryUsed() / slots(conf));
+  }
+
   /** Returns how many tasks an executor runs at once. */
   public static int slots(SparkConf conf) {
     int cores = Runtime.getRuntime().availableProcessors();

@@ -1,6 +1,10 @@
 package io.pqstream.spark.task;
 
 import io.pqstream.memory.MemoryGrant;
+import java.util.Collections;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import org.apache.spark.TaskContext;
 import org.apache.spark.memory.MemoryConsumer;
@@ -13,13 +17,21 @@ import org.apache.spark.memory.TaskMemoryManager;
  * <p>Spark's own reader reserves nothing, so a reservation must never be the reason that a query
  * fails. Operators that can make room by spilling are left to do so. One that holds too little to
  * help itself gets what it asks from this reservation, and the holder goes on unreserved.
+ *
+ * <p>Spark does not ask again once an operator has spilled, and grants it nothing if the task is
+ * still above its share. So all the reservations of a task leave a quarter of that share.
  */
 final class TaskReservation extends MemoryConsumer implements MemoryGrant {
+  private static final Map<TaskMemoryManager, AtomicLong> TOTALS =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
   private final BooleanSupplier holderIsIdle;
+  private final AtomicLong totalOfTask;
 
   private TaskReservation(TaskMemoryManager manager, BooleanSupplier holderIsIdle) {
     super(manager, MemoryMode.ON_HEAP);
     this.holderIsIdle = holderIsIdle;
+    this.totalOfTask = TOTALS.computeIfAbsent(manager, task -> new AtomicLong());
   }
 
   static MemoryGrant of(TaskContext task, BooleanSupplier holderIsIdle) {
@@ -31,7 +43,10 @@ final class TaskReservation extends MemoryConsumer implements MemoryGrant {
   @Override
   public long acquire(long bytes) {
     synchronized (taskMemoryManager) {
-      return acquireMemory(bytes);
+      long allowed = Math.min(bytes, room());
+      long granted = allowed > 0 ? acquireMemory(allowed) : 0;
+      totalOfTask.addAndGet(granted);
+      return granted;
     }
   }
 
@@ -48,7 +63,12 @@ final class TaskReservation extends MemoryConsumer implements MemoryGrant {
     if (holderIsIdle.getAsBoolean()) {
       return giveBack(Long.MAX_VALUE);
     }
-    return trigger.getUsed() < bytes ? giveBack(bytes) : 0;
+    return giveBack(Math.max(trigger.getUsed() < bytes ? bytes : 0, -room()));
+  }
+
+  /** Returns what the task may still reserve. It falls below zero when a cache grows. */
+  private long room() {
+    return RunningTask.shareBesideCache() / 4 * 3 - totalOfTask.get();
   }
 
   /** Frees as much of {@code bytes} as has not been given up already. */
@@ -57,6 +77,7 @@ final class TaskReservation extends MemoryConsumer implements MemoryGrant {
       long freed = Math.min(bytes, getUsed());
       if (freed > 0) {
         freeMemory(freed);
+        totalOfTask.addAndGet(-freed);
       }
       return freed;
     }
