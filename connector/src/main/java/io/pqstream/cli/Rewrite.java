@@ -208,13 +208,17 @@ final class Rewrite {
     return filesDone.get() + " of " + Text.count(input.files().size(), "file");
   }
 
-  /** Takes as many files at once as Spark runs tasks, and stops at the first failure. */
+  /**
+   * Takes as many files at once as Spark runs tasks, and starts no more after the first failure.
+   * Those under way are finished: Spark does not wait for the task of an interrupted job, which
+   * could then write into the folder that has just been cleared.
+   */
   private void forEachFile(Step step) throws InterruptedException, ExecutionException {
     int jobs = Math.min(MOST_JOBS_AT_ONCE, spark.sparkContext().defaultParallelism());
     ExecutorService threads = Executors.newFixedThreadPool(jobs);
+    List<Future<FileVersion>> submitted = new ArrayList<>();
     try {
       CompletionService<FileVersion> done = new ExecutorCompletionService<>(threads);
-      List<Future<FileVersion>> submitted = new ArrayList<>();
       filesDone.set(0);
       for (FileVersion file : input.files()) {
         submitted.add(
@@ -229,8 +233,9 @@ final class Rewrite {
         filesDone.incrementAndGet();
       }
     } finally {
-      threads.shutdownNow();
-      threads.awaitTermination(1, TimeUnit.MINUTES);
+      submitted.forEach(file -> file.cancel(/* mayInterruptIfRunning= */ false));
+      threads.shutdown();
+      threads.awaitTermination(Long.MAX_VALUE, TimeUnit.SECONDS);
     }
   }
 
