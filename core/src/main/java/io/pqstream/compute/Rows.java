@@ -98,13 +98,14 @@ public final class Rows {
     return keep(kept, among);
   }
 
-  /** Becomes the rows that a test accepts, up to the first on which it throws. */
-  public void addWhile(int size, IntPredicate test) {
-    reserve(size);
+  /** Becomes those of {@code among} that a test accepts, up to the first on which it throws. */
+  public void addWhile(Rows among, IntPredicate test) {
+    reserve(among.count);
     count = 0;
     counted = 0;
     isAll = false;
-    for (int row = 0; row < size; row++) {
+    for (int i = 0; i < among.count; i++) {
+      int row = among.numbers[i];
       if (test.test(row)) {
         numbers[count++] = row;
       }

@@ -32,7 +32,7 @@ class GroupsTest {
         long[] added = values.start(size);
         Arrays.setAll(added, row -> random.nextLong() >> (size % 2 * 40));
         Rows rows = new Rows();
-        rows.addWhile(size, row -> random.nextInt(5) > 0);
+        rows.addWhile(new Rows().all(size), row -> random.nextInt(5) > 0);
         groups.assign(keys, size, rows);
         sums.add(values, groups, rows);
         for (int row : Arrays.copyOf(rows.numbers(), rows.count())) {

@@ -206,6 +206,41 @@ class IcebergReadIT {
   }
 
   @Test
+  void aDeletedRowIsNeverComputedOn() {
+    IcebergSession.run(
+        ice -> {
+          String table = newName();
+          String columns =
+              """
+              id, id % 10 divisor, if(id % 10 = 0, 'none', string(id % 7)) digit,
+              if(id % 10 = 0, 9223372036854775807, nullif(id, 33)) n,
+              cast(if(id % 10 = 0, 1e30, id) as decimal(34, 2)) wide, date_add('2020-01-01', int(id)) day
+              """;
+          ice.stock(
+              () ->
+                  ice.sql(
+                      table,
+                      "create table $t using iceberg tblproperties (%s) as %s"
+                          .formatted(SMALL_PARTS, rows(columns, 0, 3000)),
+                      "delete from $t where divisor = 0 or id > 2950"));
+          ice.spark().conf().set("spark.sql.ansi.enabled", true);
+          String sums =
+              "select int(digit), count(*), count(n), sum(n + 1), sum(id div divisor), sum(wide), max(digit) from $t group by 1";
+          String filtered =
+              "select id, n, digit, year(day) from $t where id div divisor > int(digit)";
+          assertThat(plan(ice, table, sums)).contains("ScanAggregate");
+          assertThat(plan(ice, table, filtered)).contains("ScanFilter");
+          ice.readsAsStock(
+              table,
+              sums,
+              filtered,
+              "select count(*), sum(n), max(wide) from $t",
+              // The limit is met before the row that fails.
+              "select id from $t where id div divisor + 1 div (id - 95) > 0 limit 30");
+        });
+  }
+
+  @Test
   void filtersKeepEveryRowThatSparkWants() {
     IcebergSession.run(
         ice -> {

@@ -98,7 +98,7 @@ final class FilteredBatches implements Iterator<ColumnarBatch> {
               .toList();
       Rows before = new Rows();
       try {
-        before.addWhile(frame.size(), row -> codes.stream().allMatch(code -> code.apply(row) == 1));
+        before.addWhile(all, row -> codes.stream().allMatch(code -> code.apply(row) == 1));
       } catch (Exception inFirstRow) {
         failure = inFirstRow;
       }

@@ -3,6 +3,7 @@ package io.pqstream.spark.plan.compute;
 import io.pqstream.compute.Rows;
 import io.pqstream.read.vector.NestedVector;
 import io.pqstream.read.vector.Vector;
+import io.pqstream.spark.shim.LiveRows;
 import io.pqstream.spark.vector.VectorView;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -14,14 +15,16 @@ import org.jspecify.annotations.Nullable;
 /** The batch that a task is computing on. */
 final class Frame {
   private final Rows all = new Rows();
+  private final Rows undeleted = new Rows();
   private ColumnarBatch batch = new ColumnarBatch(new ColumnVector[0]);
   private long number;
 
-  /** Moves to a batch, and returns all its rows. */
+  /** Moves to a batch, and returns its rows. Deleted ones may lie between them. */
   Rows start(ColumnarBatch next) {
-    batch = next;
+    LiveRows live = LiveRows.behind(next);
+    batch = live == null ? next : live.read();
     number++;
-    return all.all(next.numRows());
+    return live == null ? all.all(size()) : undeleted.show(live.numbers(), live.count());
   }
 
   ColumnarBatch batch() {
